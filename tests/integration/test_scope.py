@@ -189,6 +189,58 @@ def test_a_word_of_hidden_documents_finds_nothing(shop, ask, query):
 
 
 def test_with_no_fields_named_a_page_gets_titles_alone(shop):
-    [item] = page_of(shop)("search", {"query": "ship", "fields": ["*"], "limit": 1}).json["items"]
+    [item] = page_of(shop)("search", {"query": "book", "fields": ["*"], "limit": 1}).json["items"]
     assert [*item["fields"]] == ["title"]
-    assert item["matches"] == []
+    assert [match["field"] for match in item["matches"]] == ["title"]
+
+
+def twins(shop, secrets):
+    """Documents that a page sees alike, whatever their hidden slots hold."""
+    rows = [
+        {"id": f"t{n}", "title": title, "text": text, "supplier": [tag]}
+        for n, (title, (text, tag)) in enumerate(zip(TITLES, secrets, strict=True))
+    ]
+    shop.post("documents", rows[:2])
+    shop.post("documents", rows[2:])
+    shop.drain()
+
+
+TITLES = "Running Shoes", "Trail Shoes", "Red Kettle", "Red Tent for a Run"
+SECRETS = [("A recall is planned.", "acme"), ("It runs on fire.", "bolt")] * 2
+PROBES = "recall|recal|recsll |acme|acm|ac me|shoes -recall|shoes acme|runs|run|fire|blaze|red fire"
+PROBES += '|"recall is planned"|shoes -"on fire"|"is"|red shoes that were recalled by acme'
+
+
+def test_a_pages_answers_do_not_depend_on_what_a_hidden_slot_holds(bench):
+    bench.answer_reads_here()
+    bench.http.put(C, json={"slots": SLOTS})
+    bench.drain()
+
+    def answers(secrets, **scope):
+        twins(bench, secrets)
+        ask = page_of(bench, user="ann", **scope)
+        found = {query: ask("search", {"query": query}) for query in PROBES.split("|")}
+        found |= {"similar": ask("similar", {"document": "t0"})}
+        found |= {"related": ask("related", {"document": "t0"})}
+        found = {name: each.json | {"answer": ""} for name, each in found.items()}
+        for word in ("acme", "recall"):
+            muted = ask("recommend", {"preferences": {"mute": [word]}})
+            bench.http.put(f"{C}/users/ann/preferences", json={"mute": [word]})
+            bench.drain()
+            found[f"mute {word}"] = len(ids(muted)), len(ids(ask("recommend", {})))
+            bench.http.put(f"{C}/users/ann/preferences", json={})
+            bench.drain()
+        return found
+
+    seen = answers(SECRETS)
+    assert seen == answers([("Nothing.", f"x{n}") for n in range(4)])
+    assert [item["id"] for item in seen["similar"]["items"]] == ["t1"]
+    assert (seen["recall"]["total"], seen["run"]["total"], seen["mute acme"]) == (0, 2, (4, 4))
+
+    opened = answers(SECRETS, searchable=["text"])
+    totals = [
+        opened[query]["total"] for query in ("recall", "recal", '"recall is planned"', "acme")
+    ]
+    assert (totals, opened["mute recall"], opened["mute acme"]) == ([2, 2, 2, 0], (2, 2), (4, 4))
+    assert "planned" not in str(opened["recall"]) + str(opened["similar"])
+    assert opened["recsll "]["corrections"] == []

@@ -12,6 +12,7 @@ from senserec.index.postings import for_kernels
 from senserec.index.spellings import make_spellings
 from senserec.search import guesses, phrases
 from senserec.search.lookup import Table
+from senserec.terms.bags import Spelt
 
 SLOTS = {"title": "title", "text": "text", "brand": "tags"}
 SHOP = [
@@ -116,7 +117,7 @@ def test_the_signatures_rule_out_no_typo():
     rng = random.Random(0)
     words = ["".join(rng.choices("abcé", k=rng.randint(4, 11))) for _ in range(1500)]
     places = np.arange(len(words))
-    tables = for_kernels([Table(0, True, **vars(make_spellings(words, places, places)))])
+    tables = for_kernels([Table.of(0, True, make_spellings(Spelt(words, places, places, places)))])
     for word in (word for word in words[:150] if len(word) >= guesses.ONE_TYPO):
         distances = {other: OSA.distance(word, other) for other in words if other != word}
         least = min(*distances.values(), 1 + (len(word) >= guesses.TWO_TYPOS))

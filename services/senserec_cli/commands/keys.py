@@ -24,6 +24,12 @@ scope_options = together(
         metavar="NAME",
         help="A field that a page may see; * is all. Repeatable.  [default: titles]",
     ),
+    click.option(
+        "--searchable",
+        multiple=True,
+        metavar="SLOT",
+        help="A slot that a page may search but not see; * is all. Repeatable.",
+    ),
 )
 
 
@@ -37,7 +43,7 @@ def keys() -> None:
     "--role",
     type=click.Choice(["read", "feedback", "write", "public"]),
     required=True,
-    help="Only a public key is fit for a web page, and only it takes --filter and --field.",
+    help="Only a public key is fit for a web page, and only it takes the options for one.",
 )
 @click.option("--collection", "-c", "collections", multiple=True, required=True)
 @click.option("--name", help="What the key is for.")
@@ -49,10 +55,11 @@ def create_key(
     name: str | None,
     clause: Any,
     fields: tuple[str, ...],
+    searchable: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Print a new key, this once."""
-    key = connect(0).create_key(role, collections, name, clause, fields or None)
+    key = connect(0).create_key(role, collections, name, clause, fields or None, searchable or None)
     if as_json:
         print_json(key)
     else:
@@ -90,11 +97,16 @@ def revoke_key(id: str) -> None:
 @scope_options
 @click.option("--expires-in", type=int, metavar="SECONDS", help="[default: 3600]")
 def token(
-    user: str | None, collection: str, clause: Any, fields: tuple[str, ...], expires_in: int | None
+    user: str | None,
+    collection: str,
+    clause: Any,
+    fields: tuple[str, ...],
+    searchable: tuple[str, ...],
+    expires_in: int | None,
 ) -> None:
     """Print a token for a page that USER sees, or an anonymous visitor."""
     chosen = connect().collection(collection)
-    click.echo(chosen.create_token(user, clause, fields or None, expires_in))
+    click.echo(chosen.create_token(user, clause, fields or None, expires_in, searchable or None))
 
 
 COMMANDS = keys, token

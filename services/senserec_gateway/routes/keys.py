@@ -24,8 +24,8 @@ class NewKey(Scope):
     def _scoped_if_public(self) -> "NewKey":
         if self.role == "public" and len(self.collections) > 1:
             raise ValueError("a public key is for one collection")
-        if self.role != "public" and (self.filter is not None or self.fields is not None):
-            raise ValueError("`filter` and `fields` are for a public key or a token")
+        if self.role != "public" and self.model_fields_set & Scope.model_fields.keys():
+            raise ValueError("`filter`, `fields` and `searchable` are for a public key or a token")
         return self
 
 

@@ -18,6 +18,7 @@ class Token(BaseModel):
     token: str
     expires_in: int
     fields: list[str]
+    searchable: list[str]
 
 
 @routes.post("/tokens", responses={200: Token})

@@ -61,7 +61,8 @@ def scope_in(collection: Row, asked: Scope) -> dict[str, Any]:
     """With no `fields`, a page gets titles alone, so that nothing is public by oversight."""
     slots = collection.settings["slots"]
     titles = [name for name, kind in slots.items() if kind == "title" or name == title_slot(slots)]
-    return {"filter": asked.filter, "fields": titles if asked.fields is None else asked.fields}
+    scope = {"filter": asked.filter, "fields": titles if asked.fields is None else asked.fields}
+    return scope | ({"searchable": asked.searchable} if asked.searchable else {})
 
 
 @lru_cache(maxsize=4)
@@ -78,7 +79,9 @@ def issue(maker: str | None, collection: Row, asked: NewToken) -> dict[str, Any]
     if len(token := PREFIX + signed.decode()) > limits.TOKEN_CHARACTERS:
         detail = f"A token may have {limits.TOKEN_CHARACTERS} characters. Shorten its filter."
         raise Problem("token_too_large", detail)
-    return {"token": token, "expires_in": asked.expires_in, "fields": scope["fields"]}
+    searched = [*filter(Scope(**scope).searches, collection.settings["slots"])]
+    granted = {"fields": scope["fields"], "searchable": searched}
+    return {"token": token, "expires_in": asked.expires_in} | granted
 
 
 @lru_cache(maxsize=KEPT_TOKENS)

@@ -1,5 +1,6 @@
 """What a page may see, and the request for a token that says so."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from pydantic import Field
@@ -9,6 +10,11 @@ from senserec.api.fields import Id, Ids, Strict
 from senserec.api.selection import Filter
 
 
+def _covers(names: Sequence[str], field: str) -> bool:
+    """A field includes those within it: `author` covers `author.name`."""
+    return field in names or any(n == "*" or field.startswith(f"{n}.") for n in names)
+
+
 class Scope(Strict):
     """The documents and the fields that a token or a public key is confined to."""
 
@@ -16,11 +22,15 @@ class Scope(Strict):
     fields: list[Id] | None = Field(
         None, max_length=100, description="`*` is all. Left out, the slots of the kind `title`."
     )
+    searchable: list[Id] | None = Field(
+        None, max_length=100, description="Slots that may be searched but not shown; `*` is all."
+    )
 
     def shows(self, field: str) -> bool:
-        """A field that is shown includes those within it: `author` covers `author.name`."""
-        shown = self.fields or ()
-        return field in shown or any(n == "*" or field.startswith(f"{n}.") for n in shown)
+        return _covers(self.fields or (), field)
+
+    def searches(self, slot: str) -> bool:
+        return self.shows(slot) or _covers(self.searchable or (), slot)
 
 
 @lru_cache(maxsize=256)

@@ -53,10 +53,11 @@ class Client:
         name: str | None = None,
         filter: Json | None = None,
         fields: Sequence[str] | None = None,
+        searchable: Sequence[str] | None = None,
     ) -> Json:
-        """`filter` and `fields` confine a key of the role `public`."""
+        """`filter`, `fields` and `searchable` confine a key of the role `public`."""
         body: Json = {"role": role, "collections": collections, "name": name}
-        body |= {"filter": filter, "fields": fields}
+        body |= {"filter": filter, "fields": fields, "searchable": searchable}
         return self.transport.call("POST", "/v1/keys", body, repeatable=False)
 
     def keys(self) -> list[Json]:

@@ -66,10 +66,14 @@ class Collection:
         filter: Json | None = None,
         fields: Sequence[str] | None = None,
         expires_in: int | None = None,
+        searchable: Sequence[str] | None = None,
     ) -> str:
-        """For one visitor's page. It sees the documents that pass `filter`, and their `fields`."""
+        """For one visitor's page. It sees the documents that pass `filter`, and their `fields`.
+
+        It searches those, and the slots in `searchable`.
+        """
         asked = {"user": user, "filter": filter, "fields": fields, "expires_in": expires_in}
-        return self._call("POST", "/tokens", asked)["token"]
+        return self._call("POST", "/tokens", asked | {"searchable": searchable})["token"]
 
     def sending(
         self, kind: str, query: Json, progress: Callable[[int], None] | None = None

@@ -4,25 +4,70 @@
 options have the usual names. It chooses among `Catalogue.allowed`, which is already narrowed.
 """
 
+import threading
 from itertools import compress
 from typing import Any
 
+from cachetools import LRUCache
 from pydantic import BaseModel
 
 from senserec.api.field_options import FIELD_OPTIONS, fields_named
 from senserec.api.tokens import Scope, VisibleRequest
+from senserec.encoding.documents import TEXT
 from senserec.engine.catalogue import Catalogue, Store
 from senserec.errors import Problem, not_found
 from senserec.explain.reasons import EVERYTHING, Disclosure
+from senserec.index.hiding import hiding
+from senserec.index.titles import title_slot
 
 Json = dict[str, Any]
 
 # Options that describe a visitor by rows of feedback, each with a `document`.
 SENT_FEEDBACK = "ratings", "events"
+HIDDEN = "hidden"  # a kind of slot to which no method gives any weight
+KEPT_VIEWS = 8  # each for another set of hidden slots; a site has one or two
 
 
 def visible(catalogue: Catalogue, request: VisibleRequest, store: Store) -> Json:
     return {"ids": [*compress(request.ids, catalogue.sees(request.ids))]}
+
+
+def _without(catalogue: Catalogue, hidden: tuple[str, ...]) -> Catalogue:
+    """Slots keep their numbers. A hidden one gets a name that no field can have."""
+    settings, index = catalogue.settings, catalogue.index
+    numbers = [number for number, name in enumerate(settings.slots) if name in hidden]
+    slots = dict(
+        (f"\0{number}", HIDDEN) if number in numbers else slot
+        for number, slot in enumerate(settings.slots.items())
+    )
+    tables = {TEXT} if {*hidden} - {settings.vector_slot, settings.label} else set()
+    if settings.vector_slot in hidden:
+        tables |= {name for each in index.segments for name in each.embeddings if name != TEXT}
+    index = hiding(index, numbers, title_slot(settings.slots) in hidden, tables)
+    return Catalogue(settings.model_copy(update={"slots": slots}), index, catalogue.models)
+
+
+class _Views:
+    def __init__(self, _: Catalogue) -> None:
+        self.kept: LRUCache[tuple[str, ...], Catalogue] = LRUCache(KEPT_VIEWS)
+        self.lock = threading.Lock()
+
+
+def searchable(catalogue: Catalogue) -> Catalogue:
+    """With only the slots that the scope lets a page search; the very same if that is all.
+
+    Whatever a page's own words are matched with must come from here, or the page could find out
+    which words a hidden slot holds by trying them.
+    """
+    if (scope := catalogue.scope) is None:
+        return catalogue
+    if not (hidden := tuple(n for n in catalogue.settings.slots if not scope.searches(n))):
+        return catalogue
+    views = catalogue.derived(_Views)
+    with views.lock:
+        if (view := views.kept.get(hidden)) is None:
+            view = views.kept[hidden] = _without(catalogue, hidden)
+    return view.within(scope)
 
 
 def _unknown_field() -> Problem:

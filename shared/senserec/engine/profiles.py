@@ -57,6 +57,11 @@ class Person(NamedTuple):
 NOBODY, NOTHING_SENT = History.of(()), Sent()
 
 
+def preferences_of(catalogue: Catalogue) -> Preferences:
+    settings = catalogue.settings
+    return Preferences(catalogue.index, settings.slots, glossary_of(settings.concepts))
+
+
 class Profiles:
     """Made once for each catalogue. What it keeps changes no answer."""
 
@@ -68,7 +73,7 @@ class Profiles:
         self.ranker = Ranker(self.space, self.scale, model)
         glossary, has_senses = glossary_of(self.settings.concepts), self.settings.wsd != NO_SENSES
         self.explainer = Explainer(Names(self.index, slots, glossary, has_senses), slots)
-        self.preferences = Preferences(self.index, slots, glossary)
+        self.preferences = catalogue.derived(preferences_of)
         self._kept: RRCache[str | None, tuple[History, Person, int]] = RRCache(
             KEPT_BYTES, getsizeof=lambda kept: kept[2]
         )

@@ -18,7 +18,7 @@ from senserec.api.ranking import (
 from senserec.engine import confining, explaining
 from senserec.engine.catalogue import Catalogue, Store, filter_key
 from senserec.engine.dense import credit_likeness, likeness_to
-from senserec.engine.profiles import NOBODY, Person, Profiles, log_of
+from senserec.engine.profiles import NOBODY, Person, Profiles, log_of, preferences_of
 from senserec.engine.repeating import add_repeats
 from senserec.engine.rules import page_rows, rules_of
 from senserec.engine.sent import Sent
@@ -62,6 +62,18 @@ def _freshness(catalogue: Catalogue) -> Callable[[str, float], np.ndarray]:
     return lru_cache(maxsize=4)(partial(freshness, catalogue.index))
 
 
+def _stating(
+    catalogue: Catalogue, person: Person, history: History, sent: Json | None = None
+) -> Person:
+    """With the preferences that were `sent`, or else stored, matched within the scope."""
+    if sent is None and not history.stated:
+        return person
+    if (matched := confining.searchable(catalogue)) is catalogue and sent is None:
+        return person
+    stated = matched.derived(preferences_of).read(sent or history.stated, person.profile)
+    return person._replace(stated=stated, leaders={}, stored=None)
+
+
 class Answer:
     """One request's scores: a ranker's, with stated preferences and recency added."""
 
@@ -88,9 +100,8 @@ class Answer:
             request.fade_days,
         )
         person = profiles.person(request.user, history, *options)
-        if request.preferences is not None:
-            stated = profiles.stated(request.preferences.model_dump(), person.profile)
-            person = person._replace(stated=stated, leaders={}, stored=None)
+        sent = None if request.preferences is None else request.preferences.model_dump()
+        person = _stating(catalogue, person, history, sent)
         if (novelty := getattr(request, "novelty", None)) is not None:
             person = person.with_novelty(novelty)
         if asked := request.recency:
@@ -242,6 +253,7 @@ def similar(
 ) -> Json:
     if (rows := catalogue.index.rows([request.document]))[0] < 0:
         raise not_found("document", request.document)
+    catalogue = confining.searchable(catalogue)
     ratings = Ratings.views(rows)._replace(rating=np.array([catalogue.settings.scale.max]))
     profile = HybridProfile(catalogue.derived(Profiles).similarity, ratings)
     answer = Answer(catalogue, Person(profile, [request.document], None, {}))
@@ -259,7 +271,8 @@ def similar(
 
 def affinity(catalogue: Catalogue, history: History, rows: np.ndarray) -> np.ndarray:
     """How far each row suits the user, on any scale; all equal for an unknown user."""
-    scorer = Answer(catalogue, catalogue.derived(Profiles).fresh(history)).scorer
+    person = _stating(catalogue, catalogue.derived(Profiles).fresh(history), history)
+    scorer = Answer(catalogue, person).scorer
     if scorer.profile.informed:
         return scorer.scores(rows.astype(np.int32))
     return np.zeros(len(rows)) if scorer.gains is None else scorer.gains[rows].astype(float)

@@ -6,6 +6,7 @@ import numpy as np
 
 from senserec.api.ranking import RelatedRequest
 from senserec.engine.catalogue import Catalogue, Store
+from senserec.engine.confining import searchable
 from senserec.engine.profiles import Person, Profiles
 from senserec.engine.recommending import Answer, ruled_pruning
 from senserec.engine.rules import page_rows, rules_of
@@ -41,14 +42,16 @@ def related(catalogue: Catalogue, request: RelatedRequest, store: Store) -> Json
         raise not_found("document", asked[0])
     ids, rows = [asked[place] for place in np.flatnonzero(rows >= 0)], rows[rows >= 0]
     company = {name: _taken_with(profiles.ranker, row) for name, row in zip(ids, rows, strict=True)}
-    ranker = profiles.ranker if any(map(len, company.values())) else profiles.similarity
+    ranker, by_content = profiles.ranker, searchable(catalogue)
+    if not any(map(len, company.values())):
+        catalogue, ranker = by_content, by_content.derived(Profiles).similarity
     basket = Ratings.views(rows)._replace(time=np.arange(len(rows), dtype=float))
     profile = HybridProfile(ranker, basket).with_novelty(NOVELTY)
     answer = Answer(catalogue, Person(profile, ids, None, {}))
 
     allowed = answer.unseen(catalogue.allowed(request))
     tiers = ruled_pruning(None, rules := rules_of(catalogue, request, allowed))
-    alike = overlapping(profiles.space, rows)
+    alike = overlapping(by_content.derived(Profiles).space, rows)
     mask = alike.copy()
     mask[np.concatenate([*company.values()])] = True
     mask &= allowed

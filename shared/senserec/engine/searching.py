@@ -10,6 +10,7 @@ import orjson
 
 from senserec.api.retrieval import SearchRequest, TopicRequest, TopicsRequest
 from senserec.engine.catalogue import Catalogue, Store, choose
+from senserec.engine.confining import HIDDEN, searchable
 from senserec.engine.dense import find_with_vectors, spaces_of
 from senserec.engine.faceting import facets, read_rows, sorting
 from senserec.engine.recommending import affinity
@@ -88,11 +89,11 @@ class _Page(NamedTuple):
 
 
 def _find(
-    catalogue: Catalogue, request: SearchRequest, query: Query, store: Store
+    catalogue: Catalogue, request: SearchRequest, query: Query, allowed: np.ndarray, store: Store
 ) -> tuple[Found, Passing]:
     """The hits by words, and the rows that the request and the query's operators allow."""
     searcher, method = catalogue.derived(_searcher), choose(METHODS, request.method)
-    share, rows = request.sense_share(method.sense_weight), Passing(catalogue.allowed(request))
+    share, rows = request.sense_share(method.sense_weight), Passing(allowed)
     if not (catalogue.index.size and query.words):
         return NOTHING, rows
     find = partial(method.find, searcher, query, share)
@@ -105,7 +106,7 @@ def _find(
 def _corrections(catalogue: Catalogue, query: Query, found: Found, mask: np.ndarray) -> list[Json]:
     """To a visitor, they spell only the words of fields that it may see."""
     scope, slots, shown = catalogue.scope, catalogue.settings.slots, []
-    hidden = {kind for slot, kind in slots.items() if scope and not scope.shows(slot)}
+    hidden = {kind for slot, kind in slots.items() if scope and not scope.shows(slot)} - {HIDDEN}
     places = {part: word[:2] for word in reversed(query.words) for part in word.reading.parts}
     for word, meant, _ in found.corrections:
         if hidden:
@@ -129,9 +130,9 @@ def _highlighter(
     return Highlighter(catalogue.index, slots, marked, page.rows, languages, guessed)
 
 
-def _page(catalogue: Catalogue, request: SearchRequest, query: Query, store: Store) -> _Page:
-    index = catalogue.index
-    found, (allowed, is_whole, _) = _find(catalogue, request, query, store)
+def _page(whole: Catalogue, request: SearchRequest, query: Query, store: Store) -> _Page:
+    index = (catalogue := searchable(whole)).index
+    found, (allowed, is_whole, _) = _find(catalogue, request, query, whole.allowed(request), store)
 
     is_plain = request.method in (None, "default") and request.features == "both"
     text = query.operators.text.strip() if is_plain and query.is_literal else ""
@@ -146,13 +147,13 @@ def _page(catalogue: Catalogue, request: SearchRequest, query: Query, store: Sto
             every = found.hits.with_others(hits)
         if request.user is not None and len(hits.rows):
             history = store.history(request.user)
-            lean(index, hits, affinity(catalogue, history, hits.rows[:LEANING_RESULTS]))
+            lean(index, hits, affinity(whole, history, hits.rows[:LEANING_RESULTS]))
         return hits
 
     if request.sort and (request.vector or spaces_of(catalogue)):
         by_relevance(SORTED_BY_VECTOR)
-    best = sorting(catalogue, request.sort, every) if request.sort else by_relevance
-    page = Hits(*scored_page(request, rules_of(catalogue, request, allowed), best))
+    best = sorting(whole, request.sort, every) if request.sort else by_relevance
+    page = Hits(*scored_page(request, rules_of(whole, request, allowed), best))
     scored = zip(index.ids(page.rows), page.scores.round(DECIMALS).tolist(), strict=True)
     items = [{"id": name, "score": score, "matches": []} for name, score in scored]
     answer = {"items": items, "total": len(every.rows), "query": query.shown()}
@@ -162,7 +163,7 @@ def _page(catalogue: Catalogue, request: SearchRequest, query: Query, store: Sto
     if not is_whole:
         answer["partial"] = True
     if request.facets is not None:
-        answer |= facets(catalogue, request, every.rows, store)
+        answer |= facets(whole, request, every.rows, store)
     if not (request.highlight and items):
         return _Page(answer, None)
     return _Page(answer, _highlighter(catalogue, request, query, found, page))

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -80,6 +81,12 @@ class Index:
         features, counts = np.unique(np.concatenate(lost), return_counts=True)
         numbering = number_features(segment, [layer.numbering for layer in older])
         return _Layer(numbering, hidden, (features, counts.astype(np.int32)))
+
+    def seen_as(self, segments: list[Segment], vocabulary: Vocabulary) -> "Index":
+        """With stand-ins that have the same rows and features."""
+        view = copy(self)
+        view.segments, view._parts, view.vocabulary = segments, segments or self._parts, vocabulary
+        return view
 
     def __len__(self) -> int:
         """The number of rows, dead ones too."""

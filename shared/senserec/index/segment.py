@@ -106,11 +106,12 @@ def _assemble(
 
 def _written(bags: Bags, order: np.ndarray) -> tuple[np.ndarray, Spellings, Spellings]:
     """Of the documents in `order`."""
-    size, none = bags.counts.shape[0], Spelt([], np.empty(0, np.int32), np.empty(0, np.int32))
+    size = bags.counts.shape[0]
+    none = Spelt([], np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint32))
     languages, *spelt = bags.written or Written(np.zeros(size, np.uint8), none, none)
     rows = np.full(size, -1, np.int32)
     rows[order] = np.arange(len(order))
-    titles, others = (make_spellings(words, word, rows[owner]) for words, word, owner in spelt)
+    titles, others = (make_spellings(own._replace(document=rows[own.document])) for own in spelt)
     return languages[order], titles, others
 
 

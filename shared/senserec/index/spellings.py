@@ -1,11 +1,11 @@
 """A segment's words as they are spelt, each with its rows: for prefixes, typos and exact forms."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numba
 import numpy as np
-from scipy import sparse
 
 from senserec.ragged import bounds_of, gather, owners
 from senserec.runtime.records import record
@@ -24,6 +24,7 @@ class Spellings:
     signatures: np.ndarray  # uint64, by word
     bounds: np.ndarray  # int32: word `w` is in `rows[bounds[w]:bounds[w + 1]]`
     rows: np.ndarray  # uint16, ascending within a word
+    slots: np.ndarray  # beside `rows`: a bit for each slot in which that row has the word
 
     @property
     def words(self) -> list[str]:
@@ -73,21 +74,52 @@ def _signatures(text: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return signatures
 
 
-def make_spellings(words: Sequence[str], word: np.ndarray, row: np.ndarray) -> Spellings:
-    """From occurrences: `words[word[n]]` is in `row[n]`, unless that is -1. Any may repeat."""
+@numba.njit(cache=True, nogil=True)
+def _invert(word: np.ndarray, row: np.ndarray, slots: np.ndarray, words: int) -> tuple:
+    """The `bounds`, `rows` and `slots` of occurrences that are in the order of their rows."""
+    bounds, last = np.zeros(words + 1, np.int32), np.full(words, -1, np.int32)
+    for at in range(len(word)):
+        bounds[word[at] + 1] += last[word[at]] != row[at]
+        last[word[at]] = row[at]
+    for number in range(words):
+        bounds[number + 1] += bounds[number]
+        last[number] = -1
+    ends, rows = bounds[:-1].copy(), np.empty(bounds[-1], np.uint16)
+    bits = np.zeros(len(rows), np.uint32)
+    for at in range(len(word)):
+        own = word[at]
+        ends[own] += last[own] != row[at]
+        last[own] = rows[ends[own] - 1] = row[at]
+        bits[ends[own] - 1] |= slots[at]
+    return bounds, rows, bits
+
+
+def make_spellings(spelt: Spelt) -> Spellings:
+    """Its documents are rows, and one of -1 is left out."""
+    words, word, row, slots = spelt
     if len(row) and row.min() < 0:
-        word, row = word[row >= 0], row[row >= 0]
+        word, row, slots = word[row >= 0], row[row >= 0], slots[row >= 0]
     used = np.flatnonzero(np.bincount(word, minlength=len(words)))
-    spelt = list(map(words.__getitem__, used.tolist()))
-    numbers = {each: number for number, each in enumerate(dict.fromkeys(sorted(spelt)))}
+    written = list(map(words.__getitem__, used.tolist()))
+    numbers = {each: number for number, each in enumerate(dict.fromkeys(sorted(written)))}
     places = np.zeros(len(words), np.int32)
-    places[used] = np.fromiter(map(numbers.__getitem__, spelt), np.int32, len(spelt))
-    shape = row.max(initial=0) + 1, len(numbers)
-    table = sparse.csr_array((np.ones(len(row), bool), (row, places[word])), shape).tocsc()
+    places[used] = np.fromiter(map(numbers.__getitem__, written), np.int32, len(written))
+    order = np.argsort(row := row.astype(np.uint16), kind="stable")
+    ordered = places[word[order]], row[order], slots[order].astype(np.uint32)
+    bounds, rows, bits = _invert(*ordered, len(numbers))
+    bits = bits.astype(np.min_scalar_type(bits.max(initial=0)))
     text = np.frombuffer(pack_words(list(numbers)), np.uint8)
     starts = word_starts(text)
-    postings = table.indptr.astype(np.int32), table.indices.astype(np.uint16)
-    return Spellings(text, starts, _signatures(text, starts), *postings)
+    return Spellings(text, starts, _signatures(text, starts), bounds, rows, bits)
+
+
+def without_slots(spellings: Spellings, slots: int) -> Spellings:
+    """`slots` has a bit for each. A word that was only in those stays, with no rows."""
+    others = ~slots & np.iinfo(spellings.slots.dtype).max
+    if (kept := spellings.slots & others != 0).all():
+        return spellings
+    bounds = bounds_of(kept)[spellings.bounds].astype(np.int32)
+    return replace(spellings, bounds=bounds, rows=spellings.rows[kept], slots=spellings.slots[kept])
 
 
 def spelt_at(spellings: Spellings, places: np.ndarray) -> Spelt:
@@ -95,7 +127,7 @@ def spelt_at(spellings: Spellings, places: np.ndarray) -> Spelt:
     at = np.flatnonzero((places >= 0).take(spellings.rows))
     used, word = np.unique(spellings.bounds.searchsorted(at, "right") - 1, return_inverse=True)
     words = unpack_words(spellings.text[gather(spellings.starts, used)[0]])
-    return Spelt(words, word, places[spellings.rows[at]])
+    return Spelt(words, word, places[spellings.rows[at]], spellings.slots[at])
 
 
 def join_spellings(parts: Sequence[Spellings], new_rows: Sequence[np.ndarray]) -> Spellings:
@@ -103,4 +135,5 @@ def join_spellings(parts: Sequence[Spellings], new_rows: Sequence[np.ndarray]) -
     firsts = bounds_of([len(part.signatures) for part in parts])
     word = np.concatenate([owners(part.bounds) + firsts[n] for n, part in enumerate(parts)])
     row = np.concatenate([rows[part.rows] for part, rows in zip(parts, new_rows, strict=True)])
-    return make_spellings(list(chain.from_iterable(part.words for part in parts)), word, row)
+    words = list(chain.from_iterable(part.words for part in parts))
+    return make_spellings(Spelt(words, word, row, np.concatenate([part.slots for part in parts])))

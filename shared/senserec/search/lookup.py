@@ -11,7 +11,7 @@ import numpy as np
 
 from senserec.index.index import Index
 from senserec.index.postings import for_kernels
-from senserec.index.spellings import END, signature, word_starts
+from senserec.index.spellings import END, Spellings, signature, word_starts
 
 FEW = 10  # rows; a word with fewer does not fill a page, and they are counted no further
 MOST_FOUND = 1_000  # candidates for one word, from one table
@@ -29,12 +29,16 @@ class Table(NamedTuple):
     bounds: np.ndarray
     rows: np.ndarray
 
+    @classmethod
+    def of(cls, first: int, is_title: bool, own: Spellings) -> "Table":
+        return cls(first, is_title, own.text, own.starts, own.signatures, own.bounds, own.rows)
+
 
 def tables_of(index: Index) -> Any:
     """Two for each segment: its titles' and then the rest."""
     return for_kernels(
         [
-            Table(first, own is segment.title_spellings, **vars(own))
+            Table.of(first, own is segment.title_spellings, own)
             for segment, first in zip(index.segments, index.starts.tolist(), strict=False)
             for own in (segment.title_spellings, segment.other_spellings)
         ]

@@ -12,7 +12,7 @@ from scipy import sparse
 from senserec.lexicon import load_pack
 from senserec.ragged import Strings, bounds_of, gather, owners
 from senserec.runtime.records import record
-from senserec.terms.features import KIND_BITS, Kind, term_keys
+from senserec.terms.features import KIND_BITS, Kind, slot_of, term_keys
 from senserec.terms.glossary import NO_GLOSSARY, Glossary
 from senserec.terms.languages import CODES, ENGLISH, SAMPLE, detect_language
 from senserec.terms.sensed import SensedWords
@@ -46,6 +46,7 @@ class Spelt(NamedTuple):
     words: list[str]
     word: np.ndarray
     document: np.ndarray
+    slots: np.ndarray  # uint32, with a bit for each slot that it stands in
 
 
 class Written(NamedTuple):
@@ -104,7 +105,8 @@ class _Occurrences(NamedTuple):
 
     @property
     def spelt(self) -> Spelt:
-        return Spelt(self.labels, self.spelling, self.document)
+        slots = np.uint32(1) << slot_of(self.key.astype(np.uint8))
+        return Spelt(self.labels, self.spelling, self.document, slots)
 
 
 def _number(texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
@@ -230,6 +232,7 @@ def together(parts: Sequence[Spelt]) -> Spelt:
         list(chain.from_iterable(part.words for part in parts)),
         np.concatenate([part.word + firsts[n] for n, part in enumerate(parts)]),
         np.concatenate([part.document for part in parts]),
+        np.concatenate([part.slots for part in parts]),
     )
 
 
