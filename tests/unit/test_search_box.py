@@ -106,6 +106,20 @@ def test_what_was_typed_comes_first():
     assert set(found[2:]) >= {"Planetarium"}
 
 
+def test_a_rare_word_leads_a_name_but_not_a_question():
+    texts = ["It flows.", "A river near Tarn.", "Tarn river, near it.", *["A hill."] * 9]
+    engine = engine_of([{"id": str(n), "text": text} for n, text in enumerate(texts)])
+    assert ids(engine, "river flows near tarn")[0] == "0"
+    assert ids(engine, "Which river flows near Tarn?")[0] in ("1", "2")
+
+
+def test_a_broad_word_passes_over_a_sense_that_the_collection_has_a_namesake_of():
+    texts = ["Gaming mouse, 6 buttons", "A squirrel.", "Ergonomic optical mouse for laptops"]
+    documents = [{"id": str(n), "text": text} for n, text in enumerate(texts)]
+    assert set(ids(engine_of(documents[:2]), "rodent")) == {"0", "1"}
+    assert ids(engine_of(documents), "rodent") == ["1"]
+
+
 def test_the_answer_says_what_it_corrected_from_allowed_documents_only(shop):
     corrected = [{"text": "Bathrboe", "start": 5, "end": 13, "to": ["bathrobe"]}]
     assert shop.search("soft Bathrboe").corrections == corrected
@@ -133,6 +147,7 @@ def test_the_signatures_rule_out_no_typo():
         ("garden shed", {"film", "farm"}),
         ('"garden shed"', {"film"}),
         ('"shed garden"', set()),
+        ('what is a "shed garden"?', {"film", "farm"}),
         ('"for the"', {"farm"}),
         ('garden -"garden shed"', {"farm"}),
         ("garden -clays", {"farm"}),

@@ -12,6 +12,10 @@ from senserec.terms.languages import detect_language, is_stop_word
 from senserec.terms.words import split_words
 
 SPANISH = "El faro de la isla guía a los barcos durante las tormentas del invierno."
+WITH_NAMES = (
+    "En economía, los ganadores del premio son Howard Walker, asesor del presidente, y Margaret"
+    " Smith."
+)
 
 
 def terms(text, slot="text", kind=Kind.WORD, language=None):
@@ -55,6 +59,9 @@ def test_any_text_has_a_language_and_words_that_are_folded(text):
         (SPANISH, "es"),
         ("Der Hund schläft unter dem Tisch.", "de"),
         ("Тёплые зимние сапоги", "ru"),
+        ("Ciepła kurtka do pracy i na spacer, a także w góry", "pl"),
+        ("本书介绍了机器，例如战争机器（A War Machine），以及它的历史。", "zh"),
+        (WITH_NAMES, "es"),
         ("Zorbatek K850", "en"),
         ("A café in São Paulo", "en"),
         ("", "en"),
@@ -86,3 +93,16 @@ def test_a_merge_keeps_the_spellings_of_its_living_rows_only():
     merged = merge_segments([segment], [name == "b" for name in segment.ids] & segment.present)
     assert segment.other_spellings.words == ["animals", "animation"]
     assert merged.other_spellings.words == ["animation"]
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("es", "añadió añadir añadían anadio"),
+        ("fr", "fermée fermer fermées fermee"),
+        ("pt", "informação informações informacao"),
+        ("pl", "książką książka ksiazka"),
+    ],
+)
+def test_a_word_has_its_stem_with_its_accents_or_without(language, words):
+    assert len(terms(words, language=language)) == 1

@@ -147,6 +147,10 @@ class Pack:
         number = self._wordnet["synset_number"][synset]
         return f"{self._lemma_of(self._members(synset)[0])}.{kind}.{number:02}"
 
+    def synset_lemma(self, synsets: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The lemma that each is named after."""
+        return self.sense_lemma[self._wordnet["members"][self._member_bounds[synsets]]]
+
     def synset_id(self, name: str) -> int:
         """The synset that `synset_name` calls `name`, or -1."""
         lemma, _, kind = name.rpartition(".")[0].rpartition(".")

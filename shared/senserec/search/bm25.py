@@ -9,6 +9,7 @@ from senserec.index.vocabulary import idf
 from senserec.lexicon.pack import ADVERB, VERB
 from senserec.search.coverage import covering
 from senserec.search.matching import Hits, find_clauses, match
+from senserec.search.namesakes import trusted
 from senserec.search.query import Query, stem_keys
 from senserec.search.related import Related
 from senserec.search.searcher import Searcher
@@ -28,7 +29,6 @@ QUESTION_SATURATION = 1.2
 NARROWER_WEIGHT = 0.3  # of a direct match
 RARE_SHARE, RARE_DOCUMENTS = 0.001, 10  # a rare word is within both, or in one document
 # A sense that the searcher did not name counts only where the disambiguator was this sure of it.
-# So "rodent" finds fewer wireless mice.
 SURE_SENSE = 0.8
 # Popularity's share of a score within each tier. Where the query is a whole title or tag, BM25
 # tells the results apart by little more than their lengths. A description only has its ties broken.
@@ -66,7 +66,8 @@ def _clauses(
     common, every = ((query.language, *languages) for languages in searcher.languages)
     # Among several words, synonyms of them all should beat an exact match of one.
     sense_tier = _SENSE if query.size == 1 else _WORD
-    stem_tier = _RARE if query.size <= NAMING_WORDS else _WORD
+    # A rare word is likely to name what is sought, but in a question it may be a turn of phrase.
+    stem_tier = _RARE if query.size <= NAMING_WORDS and not query.is_question else _WORD
     for _, _, word in query.words:
         # A pin counts in full whatever the share, and a word without a sense has only its stems.
         on_sense = 1.0 if word.pinned else 0.0 if word.sense is None else share
@@ -93,7 +94,7 @@ def _clauses(
         add(others.terms, NARROWER_WEIGHT, _RELATED, synset)
     every_term, end = [np.array(terms, np.int64)], len(terms)
     for synset, boost in broad.items():
-        every_term.append(query.narrower[synset])
+        every_term.append(trusted(searcher, synset, query.narrower[synset]))
         end += len(every_term[-1])
         cells += boost, _RELATED, synset, end
     columns = np.array(cells, float).reshape(-1, 4)

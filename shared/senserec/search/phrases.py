@@ -25,7 +25,8 @@ from senserec.terms.synonyms import Phrase
 from senserec.terms.words import split_words
 
 MOST_READ = 2_000  # documents
-# With this many other words, the query is a pasted sentence, and what it quotes may be inexact.
+# With this many other words, the query is a pasted sentence. What that or a question quotes may be
+# inexact.
 SENTENCE_WORDS = 3
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,500}>")
 
@@ -103,7 +104,7 @@ def passing(
     found = _passing(searcher, required, banned, allowed, find, read)
     quoted = {word for phrase in required for word in phrase}
     others = sum(quoted.isdisjoint(word.reading.parts) for word in query.words)
-    if required and others >= SENTENCE_WORDS and not found.allowed.any():
+    if required and (others >= SENTENCE_WORDS or query.is_question) and not found.allowed.any():
         return _passing(searcher, (), banned, allowed, find, read)
     return found
 

@@ -75,6 +75,7 @@ class Searcher:
         self.group_weights = group_weights(slots, MATCHED)
         self.title_slots = np.flatnonzero([kind == "title" for kind in slots.values()])
         self.has_tags = "tags" in slots.values()
+        self.narrower: dict[int, np.ndarray] = {}  # by synset; see `namesakes.py`
         self._derived: dict[tuple[Any, str], Any] = {}
 
     @cached_property

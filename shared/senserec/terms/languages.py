@@ -1,6 +1,9 @@
 """The languages that have a stemmer or stop words, and which of them a text is in."""
 
+import re
+from collections import Counter
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +30,14 @@ LANGUAGES = dict(
 )
 CODES = list(LANGUAGES)
 _ALIASES = {"zh-Hant": "zh", "nn": "no", "hr": "sr", "bs": "sr", "ms": "id", "gl": "pt"}
+_UNKNOWN = "un"
+_LETTERS = re.compile(r"[^\W\d_]+")
 SAMPLE = 240  # characters; more cost time, and change 1 verdict in 1,000 on films and products
 # In fewer words than this, names and model numbers pass for any language.
 TELLING_WORDS = 20
+# CLD2 gives 19 English summaries in 20 this much, and Spanish that it takes for English less.
+SURE_PERCENT, SURE_SCORE = 90, 600
+OVERRULING_WORDS = 3  # so many more stop words of another language overrule CLD2; a judgment
 COMMON_SHARE = 0.05  # of a collection's documents
 
 
@@ -73,17 +81,40 @@ def is_stop_word(word: str, *languages: str) -> bool:
     return any(word in stop_words(language) for language in languages or LANGUAGES)
 
 
+@cache
+def _languages_by_stop_word() -> dict[str, list[str]]:
+    languages: dict[str, list[str]] = {}
+    for code, words in _stop_words().items():
+        for word in words:
+            languages.setdefault(word, []).append(code)
+    return languages
+
+
 def detect_language(text: str, default: str = ENGLISH) -> str:
-    """One of `CODES`. A text that says too little to tell is in the `default` language."""
+    """One of `CODES`. A text that says too little to tell is in the `default` language.
+
+    Names and model numbers mislead CLD2, so a verdict must agree with the text's stop words.
+    """
     text = text[:SAMPLE]
     if not text.isprintable():  # CLD2 refuses control characters
         text = " ".join(filter(str.isprintable, text.split()))
-    code = pycld2.detect(text, bestEffort=True)[2][0][1]
-    if code in (default, "un"):
+    first, second, _ = pycld2.detect(text, bestEffort=True, isPlainText=True)[2]
+    _, code, percent, score = second if first[1] == _UNKNOWN else first
+    is_sure = percent >= SURE_PERCENT and score >= SURE_SCORE
+    if code == default and is_sure:
         return default
-    code = _ALIASES.get(code, code if code in LANGUAGES else OTHER)
-    words = fold(text).split()
-    own, usual = (sum(word in stop_words(each) for word in words) for each in (code, default))
-    is_prose = sum(map(str.isalpha, words)) >= TELLING_WORDS and not stop_words(code)
-    has_own_letters = any(letter.isalpha() and not letter.isascii() for letter in text)
-    return code if own > usual or (not usual and (is_prose or has_own_letters)) else default
+    code = default if code == _UNKNOWN else _ALIASES.get(code, code if code in LANGUAGES else OTHER)
+    words, having = fold(text).split(), _languages_by_stop_word()
+    votes = Counter(chain.from_iterable(having.get(word, ()) for word in words))
+    with_own_letters = sum(not word.isascii() for word in _LETTERS.findall(text))
+    if not stop_words(code):
+        # Words as short as "a", "i" and "do" are in many languages.
+        against = sum(len(word) > 2 and word in stop_words(default) for word in words)
+        is_prose = sum(map(str.isalpha, words)) >= TELLING_WORDS and not against
+        return code if is_prose or with_own_letters > against else default
+    if (rival := max(votes, key=votes.__getitem__, default=code)) != code and not is_sure:
+        ahead = stop_words(rival).intersection(words) - stop_words(code)
+        if min(len(ahead), votes[rival] - votes[code]) >= OVERRULING_WORDS:
+            return rival
+    is_borne_out = votes[code] > votes[default] or (with_own_letters and not votes[default])
+    return code if is_borne_out else default

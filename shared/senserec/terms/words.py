@@ -24,6 +24,23 @@ _GRAPHEME = regex.compile(r"\X")
 _POSSESSIVE = re.compile(r"(?<=\w)'s\b")
 _LOOSE_MARKS = re.compile(r"""[\s.,;:!?&'"()/_-]+""")
 LONGEST_WORD = 64  # longer runs are encoded data, not words
+# Words are folded, since people type them without accents, but Snowball knows endings such as
+# "-ções" only with theirs. So a word has the shortest stem that these letters can give it. Each
+# line regains more of Snowball's conflations than it adds wrong ones, on translated program texts
+# and, for Spanish, Wikipedia paragraphs. A longer ending or a third accent regains no more.
+ENDING_ACCENTS = {
+    "cs": "áčéěíůý",
+    "es": "áéíó",
+    "fr": "âèéî",
+    "ga": "áéíóú",
+    "hu": "áéóöőüű",
+    "it": "àèìò",
+    "pl": "ąćęłńóśż",
+    "pt": "áâãçéêíóõ",
+    "ro": "ăâîșț",
+    "tr": "çğıöşü",
+}
+ENDING, MOST_ACCENTS = 6, 2
 
 _stemming = threading.Lock()
 
@@ -66,13 +83,39 @@ def _stemmer(language: str) -> Stemmer.Stemmer | None:
     return Stemmer.Stemmer(name, 0) if name in Stemmer.algorithms() else None
 
 
+@cache
+def _accented(language: str) -> dict[str, list[str]]:
+    letters: dict[str, list[str]] = {}
+    for letter in ENDING_ACCENTS[language]:
+        letters.setdefault(fold(letter), []).append(letter)
+    return letters
+
+
+def _with_accents(word: str, language: str) -> list[str]:
+    """The word, and the ways in which its ending may be written with accents."""
+    letters, ending = _accented(language), range(max(len(word) - ENDING, 1), len(word))
+    spellings = [(word, 0)]
+    for at in ending:
+        spellings += [
+            (each[:at] + letter + each[at + 1 :], accents + 1)
+            for letter in letters.get(word[at], ())
+            for each, accents in spellings
+            if accents < MOST_ACCENTS
+        ]
+    return [each for each, _ in spellings]
+
+
 @lru_cache(maxsize=1 << 16)
 def stem(word: str, language: str = ENGLISH) -> str:
     """Of one of `split_words`. A stop word stays as it is."""
     if word in stop_words(language) or (stemmer := _stemmer(language)) is None:
         return word
+    if language not in ENDING_ACCENTS:
+        with _stemming:
+            return stemmer.stemWord(word) or word
+    spellings = _with_accents(word, language)
     with _stemming:
-        return stemmer.stemWord(word) or word
+        return fold(min(stemmer.stemWords(spellings), key=len)) or word
 
 
 def content_words(text: str, language: str = ENGLISH) -> list[str]:
