@@ -1,22 +1,21 @@
 """An import: read and review the whole file, settle the settings, then send the rows."""
 
 import sys
+from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-import orjson
 from pydantic import ValidationError
 
 from senserec.api.inference import named_fields
-from senserec.api.rows import shown_time
 from senserec.api.settings import Settings
 from senserec.client import Collection
 from senserec.client.answers import RefusedRow, Written
 from senserec.client.importing import Import, settings_of, stored_in
 from senserec.client.sending import summed
 from senserec.errors import Problem, invalid
-from senserec.reading.exports import FIRST_FIELDS
+from senserec.reading.exports import checked_row
 from senserec.reading.files import Reading, open_path, open_rows
 from senserec.reading.options import ImportOptions, ReadOptions
 from senserec.review import DocumentReview
@@ -102,12 +101,7 @@ class FileImport:
     def _line(self, row: Any) -> bytes:
         if isinstance(row, ValueError):
             raise row
-        values = self._import.review.check(row)
-        if self.kind == "documents":
-            return values[1]
-        fields = dict(zip(FIRST_FIELDS[self.kind], values, strict=True))
-        fields["timestamp"] = fields["timestamp"] and shown_time(fields["timestamp"])
-        return orjson.dumps({name: value for name, value in fields.items() if value is not None})
+        return checked_row(self.kind, self._import.review.check(row))
 
     def print_rows(self) -> Written:
         """Print the rows that the service would take, as JSON Lines."""
@@ -123,6 +117,17 @@ class FileImport:
         if review.options.prune and isinstance(review, DocumentReview):
             written["deleted"] = len(review.stale)
         return written
+
+    def foresee(self) -> Counter[str]:
+        """What the rows would do. Empty without a collection, or with a key that only reads."""
+        if self._collection is None or not self._exists:
+            return Counter()
+        try:
+            return self._import.foresee(self._collection, self._changes)
+        except Problem as problem:
+            if problem.code != "forbidden":
+                raise
+        return Counter()
 
     def send(self, wait: bool) -> Written:
         assert self._collection

@@ -37,6 +37,7 @@ ROUTES = (
     "documents",
     "ratings",
     "events",
+    "previews",
     "users",
     "people",
     "recommendations",

@@ -55,6 +55,7 @@ class Job(BaseModel):
     id: str
     collection: str
     kind: str
+    filename: str | None
     status: Literal["queued", "running", "succeeded", "failed"]
     accepted: int
     rejected: int

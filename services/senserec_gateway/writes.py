@@ -19,7 +19,7 @@ from senserec.api.settings import Settings
 from senserec.errors import Problem
 from senserec.ledger import jobs
 from senserec.ledger.intake import Intake, one_row, take_in
-from senserec.review import REVIEWS, DocumentReview, Stored
+from senserec.review import REVIEWS, DocumentReview, Review, Stored
 from senserec.storage import collections, documents
 from senserec_gateway.accepting import Write, accept
 from senserec_gateway.access import caller, require
@@ -27,6 +27,8 @@ from senserec_gateway.backend import backend
 from senserec_gateway.bodies import Upload, request
 from senserec_gateway.docs import path_prefix
 from senserec_gateway.streaming import live_events
+
+FILENAME_CHARACTERS = 255
 
 
 def accepted(job: dict[str, Any]) -> Response:
@@ -81,7 +83,7 @@ def _all_ids(collection: int) -> Iterator[str]:
         last = ids[-1]
 
 
-def _head(name: str, may_be_missing: bool) -> Row | None:
+def find_head(name: str, may_be_missing: bool) -> Row | None:
     if may_be_missing:
         require("write")
     with backend().database.read() as connection:
@@ -109,13 +111,11 @@ def _was_sent_before(head: Row | None) -> bool:
         return sent.key in jobs.sent_before(connection, head.id, [sent.key])
 
 
-def submit_rows(name: str, kind: str, query: Upload) -> Response:
-    """Take the rows in the request's body, unless their review stops them."""
-    if events := live_events(name, kind):
-        return accepted(accept(name, events))
-    query.check_for(kind)
-    head = _head(name, query.create and not query.merge)
-    current = head.settings if head else Settings().model_dump()
+def read_rows(
+    head: Row | None, current: dict[str, Any], kind: str, query: Upload
+) -> tuple[Intake, Review, dict[str, Any], list[str]]:
+    """The rows in the request's body under the settings `current`, with their review, which has
+    yet to conclude, the settings that it inferred, and the reader's notes."""
     # A feedback key may be in anyone's hands, so it learns of no document and changes no setting.
     trusted, stored = caller().is_trusted, Stored()
     if head:
@@ -133,9 +133,21 @@ def submit_rows(name: str, kind: str, query: Upload) -> Response:
             watched = review.watch(rows) if watching and not review.total else rows
             # Most patches change no text. The indexer sends those that do back to the tagger.
             intake = take_in("index" if query.merge else jobs.KINDS[kind], watched, review.check)
-    notes, pruned = reading.notes, None
+    if query.filename:
+        intake.filename = "".join(filter(str.isprintable, query.filename[:FILENAME_CHARACTERS]))
+    return intake, review, inferred, reading.notes
+
+
+def submit_rows(name: str, kind: str, query: Upload) -> Response:
+    """Take the rows in the request's body, unless their review stops them."""
+    if events := live_events(name, kind):
+        return accepted(accept(name, events))
+    query.check_for(kind)
+    head, pruned = find_head(name, query.create and not query.merge), None
+    current = head.settings if head else Settings().model_dump()
+    intake, review, inferred, notes = read_rows(head, current, kind, query)
     try:
-        notes += review.conclude() if watching else []
+        notes += review.conclude() if query.prune or not query.reviewed else []
     except Problem:
         if not _was_sent_before(head):
             raise
@@ -145,5 +157,5 @@ def submit_rows(name: str, kind: str, query: Upload) -> Response:
     if head is None:
         _create(name, intake)
     kind = "patch_documents" if query.merge else kind
-    live = not (from_file or query.reviewed)
+    live = not (review.from_file or query.reviewed)
     return submit(name, kind, intake, inferred if intake.accepted else None, notes, pruned, live)

@@ -18,7 +18,7 @@ from senserec.ledger import steps
 from senserec.ledger.intake import take_in
 from senserec.ledger.steps import Commit, Next, Step
 from senserec.runtime.warming import warm_language
-from senserec.storage import collections, documents, reindexing, segments
+from senserec.storage import collections, documents, models, reindexing, segments
 
 ROUND_ROWS, ROUND_BYTES = 5_000, 5_000_000
 LAST_ROWS, LAST_BYTES = 200, 1_500_000
@@ -53,6 +53,7 @@ def scan(step: Step) -> Commit:
             return Next("scan", ids[-1] if scanning and ids else SCANNED)
         if parsed := [orjson.loads(body) for body in bodies.values()]:
             segments.append(connection, index, segment_of(parsed, settings))
+        models.carry_over(connection, collection.index_id, index)
         collections.change(connection, collection.id, index_id=index, next_index_id=None)
         return Next("fit")
 

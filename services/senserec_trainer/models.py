@@ -7,8 +7,9 @@ from sqlalchemy import Connection, Row
 
 from senserec.api.settings import event_weights_in
 from senserec.engine.catalogue import Catalogue
-from senserec.engine.fitting import FITTERS, fit_models
+from senserec.engine.fitting import CONTINUED, FITTERS, fit_models
 from senserec.engine.profiles import train_profiles
+from senserec.engine.searching import ViewModels
 from senserec.feedback import Feedback
 from senserec.ledger import jobs
 from senserec.ledger.steps import Commit, Next, Step
@@ -33,6 +34,13 @@ def _store_profiles(database: Database, head: Row, fitted: Catalogue, feedback: 
         profiles.keep_only(connection, head.id, stamp)
 
 
+def _earlier(connection: Connection, mirror: Mirror, index: int) -> dict[str, ViewModels]:
+    stored = models.about(connection, index).get(CONTINUED)
+    if stored is None or stored.file is None:
+        return {}
+    return {CONTINUED: mirror.open(connection, index, stored.file)}
+
+
 def _fit(
     database: Database, mirror: Mirror, head: Row, names: list[str]
 ) -> list[tuple[str, str | None, float]]:
@@ -42,7 +50,8 @@ def _fit(
         needed = any(FITTERS[name].uses_feedback for name in names)
         weights = event_weights_in(head.settings)
         feedback = Feedback.of(ratings.everything(connection, head.id, weights) if needed else ())
-    catalogue, made = Catalogue(settings_of(head, stored), index, {}), []
+        earlier = _earlier(connection, mirror, head.index_id) if CONTINUED in names else {}
+    catalogue, made = Catalogue(settings_of(head, stored), index, earlier), []
     for name in names:
         start = time.perf_counter()
         fitted = fit_models(catalogue, feedback, [name])

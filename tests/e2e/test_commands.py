@@ -120,6 +120,15 @@ def test_a_rating_outside_the_scale_is_refused_by_its_line(run, name, system):
     assert [row["rating"] for row in system.client.collection(name).ratings()] == [5, 1.5]
 
 
+def test_a_dry_run_says_what_would_change(run, name):
+    run("import", "ratings", "-", "-c", name, input="user,item,rating\nann,a,4\nann,b,2")
+    rows = "user,item,rating\nann,a,4\nann,b,5\nann,c,1"
+    said = run("import", "ratings", "-", "-c", name, "--dry-run", input=rows).stderr
+    assert "1 new, 1 changed, 1 unchanged. Nothing was imported." in said
+    listed = json.loads(run("ratings", "ann", "-c", name, "--json").stdout)["items"]
+    assert [(row["document"], row["rating"]) for row in listed] == [("b", 2), ("a", 4)]
+
+
 def test_a_dry_run_or_a_faulty_file_changes_nothing(run, name):
     rows = run("import", "documents", "-", "-c", name, "--dry-run", input=MOVIES).stdout
     assert json.loads(rows.splitlines()[1])["id"] == "007"

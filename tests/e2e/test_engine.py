@@ -66,6 +66,7 @@ CALLS = [
     ("user", "gone"),
     ("ratings",),
     ("ratings", ODD),
+    ("latest_ratings", ODD),
     ("ratings", None, "dracula"),
     ("recommend", READER, {"fields": ["title"], "filter": {"year": {"gt": 1850}}}),
     ("recommend", ODD),
@@ -122,8 +123,8 @@ def test_an_engine_answers_as_a_server_does(system):
 def test_every_verb_of_the_client_is_compared():
     verbs = {name for name in vars(Collection) if not name.startswith("_")}
     beneath_others = {"send", "sending", "start_batch"}
-    # A server counts answers some seconds late, and only a server has keys.
-    unlike = {"delete", "insights", "create_token"}
+    # A server counts answers some seconds late, and only a server has keys and takes files.
+    unlike = {"delete", "insights", "create_token", "preview"}
     assert verbs - beneath_others - {call[0] for call in CALLS} == unlike
 
 

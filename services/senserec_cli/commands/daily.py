@@ -272,6 +272,28 @@ def rate(
 @click.command()
 @click.argument("user")
 @collection_option
+@limit_option
+@json_option
+def ratings(user: str, collection: str, limit: int, as_json: bool) -> None:
+    """List USER's ratings and views, newest first."""
+    source = connect().collection(collection)
+    found = source.latest_ratings(user, limit)
+    if as_json:
+        print_json({"items": found})
+        return
+    titles = Titles(source)
+    print_table(
+        [
+            {"id": row["document"], "title": titles.of(row["document"])}
+            | {"rating": f"{row['rating']:g}" if "rating" in row else "viewed"}
+            for row in found
+        ]
+    )
+
+
+@click.command()
+@click.argument("user")
+@collection_option
 @click.option("--boost", multiple=True, metavar="CONCEPT", help="Show more of it. Repeatable.")
 @click.option("--mute", multiple=True, metavar="CONCEPT", help="Show none of it. Repeatable.")
 @click.option("--forget", multiple=True, metavar="CONCEPT", help="Undo a boost or a mute.")
@@ -304,4 +326,4 @@ def profile(
     show_profile(found)
 
 
-COMMANDS = (recommend, related, similar, search, categorize, topics, rate, profile)
+COMMANDS = (recommend, related, similar, search, categorize, topics, rate, ratings, profile)

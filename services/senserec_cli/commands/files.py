@@ -73,16 +73,20 @@ def import_(
         work = FileImport(kind, target, described, given, adjusting)
         work.read(file, options, stack)
         written = work.print_rows() if dry_run else work.send(wait)
+        if foreseen := work.foresee() if dry_run else {}:
+            written["new"], written["changed"] = foreseen["new"], foreseen["changed"]
+            written["unchanged"] = foreseen["unchanged"]
     rows = counted(written["accepted"], kind.removesuffix("s"))
     deleted = counted(written["deleted"], "document")
+    effects = "{new:,} new, {changed:,} changed, {unchanged:,} unchanged".format(**written)
     if as_json:
         print_json(written | {"settings": work.settings.model_dump()}, err=dry_run)
     elif dry_run:
         pruning = f" Pruning would delete {deleted}." * bool(written["deleted"])
+        rows += f": {effects}" * bool(foreseen)
         say(f"Read {rows}. Nothing was imported.{pruning}", err=True)
     elif wait:
         pruning = f" Deleted {deleted}." * bool(written["deleted"])
-        effects = "{new:,} new, {changed:,} changed, {unchanged:,} unchanged".format(**written)
         seconds = time.monotonic() - start
         say(f"Imported {rows} into {collection} in {seconds:.1f} s: {effects}.{pruning}")
     else:

@@ -41,6 +41,8 @@ def _show(job: "Job", as_json: bool) -> None:
         return
     for name, value in _row(job).items():
         say(f"{name:<11} {value}")
+    if job["filename"]:
+        say(f"{'file':<11} {job['filename']}")
     for stage in job["stages"]:
         say(f"{stage['name']:<11} {stage['done']:,} of {stage['total']:,}")
     if job["error"]:
@@ -52,11 +54,14 @@ def _show(job: "Job", as_json: bool) -> None:
 @jobs.command("list")
 @click.option("--collection", "-c", metavar="NAME", help="Only this collection's.")
 @click.option("--status", type=click.Choice(["open", "succeeded", "failed"]))
+@click.option("--kind", help="Such as reindex, or import for files and many rows.")
 @click.option("--limit", "-n", type=click.IntRange(1), default=20, show_default=True)
 @json_option
-def list_(collection: str | None, status: str | None, limit: int, as_json: bool) -> None:
+def list_(
+    collection: str | None, status: str | None, kind: str | None, limit: int, as_json: bool
+) -> None:
     """List jobs, newest first."""
-    found = connect().jobs.recent(collection, status, limit)
+    found = connect().jobs.recent(collection, status, limit, kind)
     if as_json:
         print_json({"items": found})
     else:
@@ -80,7 +85,7 @@ def wait(id: str, timeout: float, as_json: bool) -> None:
     from senserec.client.jobs import rows_done
 
     job = connect().jobs.get(id)
-    with progress_bar("Waiting", job["accepted"]) as advance:
+    with progress_bar("Waiting", job["stages"][0]["total"]) as advance:
         job = connect(PATIENT_SECONDS).jobs.wait(job, timeout, lambda now: advance(rows_done(now)))
     _show(job, as_json)
 

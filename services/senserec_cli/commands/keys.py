@@ -84,6 +84,19 @@ def list_keys(as_json: bool) -> None:
         )
 
 
+@keys.command("current")
+@json_option
+def current_key(as_json: bool) -> None:
+    """Show the role and the collections of the key in use."""
+    key = connect(0).current_key()
+    if as_json:
+        print_json(key)
+    else:
+        print_table(
+            [{"role": key["role"], "collections": ", ".join(key["collections"] or ["all"])}]
+        )
+
+
 @keys.command("revoke")
 @click.argument("id")
 def revoke_key(id: str) -> None:

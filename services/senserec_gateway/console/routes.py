@@ -7,6 +7,9 @@ from pydantic import Field
 from senserec import limits
 from senserec.api.fields import Id, Strict
 from senserec.errors import Problem
+from senserec.events import DEFAULT_WEIGHTS
+from senserec.terms.languages import LANGUAGES
+from senserec.wsd.methods import BUILT_IN, WSD_SETTINGS
 from senserec_gateway.access import caller, needs
 from senserec_gateway.console import sessions
 from senserec_gateway.shapes import Items, Open, blueprint
@@ -24,6 +27,18 @@ def create_ticket() -> tuple[dict[str, Any], int]:
     if caller().in_session:
         raise Problem("forbidden", "A session may not prolong itself. Use the API key.", 403)
     return {"ticket": sessions.issue_ticket(), "expires_in": sessions.TICKET_SECONDS}, 201
+
+
+@routes.get("/choices", responses={200: Open})
+@needs("read")
+def choices() -> dict[str, Any]:
+    """The disambiguators, the languages, and the types of event that need no setting."""
+    return {
+        "wsd": WSD_SETTINGS,
+        "built_in_wsd": BUILT_IN,
+        "languages": LANGUAGES,
+        "events": DEFAULT_WEIGHTS,
+    }
 
 
 @routes.post("/synsets", responses={200: Items})

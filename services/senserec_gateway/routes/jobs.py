@@ -41,6 +41,9 @@ class Waiting(Strict):
 class JobListing(Paging):
     collection: Name | None = None
     status: Literal["open", "succeeded", "failed"] | None = None
+    kind: str | None = Field(
+        None, pattern=f"^({'|'.join([*jobs.KINDS, jobs.IMPORT])})$", examples=[jobs.IMPORT]
+    )
 
 
 def visible_job(connection: Connection, name: str) -> Row:
@@ -62,7 +65,7 @@ def list_jobs(query: JobListing) -> dict[str, Any]:
     if query.collection:
         names = [query.collection] if caller().sees(query.collection) else []
     with backend().database.read() as connection:
-        found = jobs.listing(connection, names, query.status, query.offset, query.limit)
+        found = jobs.listing(connection, names, query.status, query.offset, query.limit, query.kind)
         return {"items": [jobs.describe(connection, job) for job in found]}
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from senserec.api.fields import Id, Name
 from senserec.api.tokens import Scope
 from senserec.storage import collections, keys
+from senserec_gateway.access import caller, needs
 from senserec_gateway.backend import backend
 from senserec_gateway.shapes import Items, Open, blueprint
 from senserec_gateway.visitors.tokens import scope_in
@@ -48,6 +49,13 @@ def list_keys() -> dict[str, Any]:
     """List the keys, without their secrets."""
     with backend().database.read() as connection:
         return {"items": keys.listing(connection)}
+
+
+@routes.get("/current", responses={200: Open})
+@needs("jobs")
+def current_key() -> dict[str, Any]:
+    """The role of the key that asks, and its collections. The admin's are null, for all."""
+    return {"id": caller().key, "role": caller().role, "collections": caller().collections}
 
 
 @routes.delete("/<id>", responses={204: None})

@@ -1,9 +1,9 @@
 """Ratings and views."""
 
-from typing import Any
+from typing import Any, Literal
 
 from flask import Response
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from senserec.api.fields import Id, Strict
 from senserec.storage import collections, ratings
@@ -30,6 +30,13 @@ class RatingListing(Paging):
     document: Id | None = None
     after_user: Id | None = Field(None, description="With `after_document`, the last row seen.")
     after_document: Id | None = None
+    order: Literal["id", "newest"] = Field("id", description="`newest` needs `user`.")
+
+    @model_validator(mode="after")
+    def _one_user_if_newest(self) -> "RatingListing":
+        if self.order == "newest" and (not self.user or self.after_user or self.after_document):
+            raise ValueError("`order=newest` needs `user`, and is paged with `offset`")
+        return self
 
 
 class Pair(Strict):
@@ -52,7 +59,8 @@ def list_ratings(path: InCollection, query: RatingListing) -> dict[str, Any]:
     after = query.after_user or "", query.after_document or ""
     with backend().database.read() as connection:
         head = collections.find(connection, path.collection)
-        return {"items": ratings.page(connection, head.id, only, after, query.offset, query.limit)}
+        asked = only, after, query.offset, query.limit, query.order == "newest"
+        return {"items": ratings.page(connection, head.id, *asked)}
 
 
 @routes.delete("/ratings", responses={202: Job})

@@ -63,6 +63,10 @@ class Client:
     def keys(self) -> list[Json]:
         return self.transport.call("GET", "/v1/keys")["items"]
 
+    def current_key(self) -> Json:
+        """The `role` and the `collections` of this client's key."""
+        return self.transport.call("GET", "/v1/keys/current")
+
     def revoke_key(self, id: str) -> None:
         self.transport.call("DELETE", f"/v1/keys/{segment(id)}")
 

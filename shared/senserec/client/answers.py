@@ -15,6 +15,7 @@ class Job(TypedDict):
     id: str
     collection: str
     kind: str
+    filename: str | None
     status: Literal["queued", "running", "succeeded", "failed"]
     accepted: int
     rejected: int

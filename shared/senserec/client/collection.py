@@ -18,7 +18,7 @@ from senserec.client.answers import (
     Topic,
     Written,
 )
-from senserec.client.batches import batches, groups
+from senserec.client.batches import batches, encode, groups
 from senserec.client.jobs import Jobs
 from senserec.client.sending import Sending
 from senserec.client.transport import Transport, segment
@@ -96,6 +96,23 @@ class Collection:
 
         rows = ((number, plain_row(row)) for number, row in rows)
         return import_rows(self, kind, rows, wait, progress, True, **options)
+
+    def preview(
+        self,
+        kind: str,
+        content: bytes,
+        settings: Json | None = None,
+        content_type: str = "application/octet-stream",
+        **options: Any,
+    ) -> Json:
+        """What importing a file would do under these `settings`. Nothing is written.
+
+        `options` are those of an import over HTTP, such as `filename` or `prune`.
+        """
+        query = {"create": True, "settings": encode(settings or {})} | options
+        return self._call(
+            "POST", f"/preview/{segment(kind)}", content, query=query, content_type=content_type
+        )
 
     def _add(self, kind: str, source: Iterable[Any], wait: bool, options: Json) -> Written:
         rows: Iterator[tuple[int, Any]] = enumerate(rows_of(source, kind), 1)
@@ -189,6 +206,11 @@ class Collection:
     def ratings(self, user: str | None = None, document: str | None = None) -> Iterator[Json]:
         cursor = {"after_user": "user", "after_document": "document"}
         return self._pages("/ratings", cursor, user=user, document=document)
+
+    def latest_ratings(self, user: str, limit: int = 100, offset: int = 0) -> list[Json]:
+        """A page of the user's ratings and views, newest first."""
+        query = {"user": user, "order": "newest", "limit": limit, "offset": offset}
+        return self._call("GET", "/ratings", query=query)["items"]
 
     def events(
         self, user: str | None = None, limit: int | None = None, **options: Any

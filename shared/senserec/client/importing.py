@@ -1,6 +1,7 @@
 """An import that may take several requests: all of it is reviewed before any of it is sent."""
 
 import pickle
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, Self
@@ -17,6 +18,8 @@ from senserec.review import REVIEWS, DocumentReview, Stored
 
 if TYPE_CHECKING:
     from senserec.client.collection import Collection
+
+CHECKING_SETTINGS = "slots", "dimensions", "ratings", "events"
 
 
 class Keywords(ImportOptions):
@@ -68,6 +71,17 @@ class Import:
     def _spooled(self) -> Iterator[Batch]:
         self._spool.seek(0)
         return (pickle.load(self._spool) for _ in range(self._batches))
+
+    def foresee(self, collection: "Collection", changes: dict[str, Any]) -> Counter[str]:
+        """How many rows would be new, changed and unchanged, once the settings have `changes`."""
+        options, effects = self.review.options, Counter[str]()
+        query = {"reviewed": True, "merge": options.merge or None, "zero": options.zero}
+        # Only these bear on the rows, and others may be too long for a query.
+        changes = {name: changes[name] for name in CHECKING_SETTINGS if name in changes}
+        for _, body in self._spooled():
+            found = collection.preview(self.kind, body, changes, "application/x-ndjson", **query)
+            effects.update({name: found[name] for name in ("new", "changed", "unchanged")})
+        return effects
 
     def send(
         self, collection: "Collection", wait: bool, progress: Callable[[int], None] | None

@@ -47,10 +47,14 @@ class Jobs:
         return job
 
     def recent(
-        self, collection: str | None = None, status: str | None = None, limit: int = 100
+        self,
+        collection: str | None = None,
+        status: str | None = None,
+        limit: int = 100,
+        kind: str | None = None,
     ) -> list[Job]:
-        """Newest first. `status` is open, succeeded or failed."""
-        query = {"collection": collection, "status": status, "limit": limit}
+        """Newest first. `status` is open, succeeded or failed. `kind` may be `import`."""
+        query = {"collection": collection, "status": status, "limit": limit, "kind": kind}
         return self._call("GET", "/v1/jobs", query=query)["items"]
 
     def results(self, job: str) -> Iterator[Json]:

@@ -31,6 +31,8 @@ FITTERS = {
     "clusters": Fitter("searching.fit_clusters", format=2, uses_feedback=False),
     "categories": Fitter("categorizing.fit_categories", format=2, uses_feedback=False),
 }
+# Its fit starts from the earlier model, so that topics keep their ids.
+CONTINUED = "clusters"
 
 
 def fit_models(

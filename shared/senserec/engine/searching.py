@@ -1,6 +1,6 @@
 """Search and topics, from requests to answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from senserec.feedback import Feedback
 from senserec.index.weights import VIEWS
 from senserec.runtime.records import record
 from senserec.search import clusters, default, lsi
+from senserec.search import topics as topic_model
 from senserec.search.found import NOTHING, Found
 from senserec.search.lookup import is_in_titles
 from senserec.search.matching import Hits
@@ -69,18 +70,24 @@ def prepare(catalogue: Catalogue) -> None:
     default.prepare(catalogue.derived(_searcher))
 
 
-def _fit(catalogue: Catalogue, fit: Callable[[Sample], Any]) -> ViewModels | None:
+def _samples(catalogue: Catalogue) -> dict[str, Sample]:
     searcher = catalogue.derived(_searcher)
-    views = {view: fit(drawn) for view in VIEWS if (drawn := sample(searcher.space(view)))}
-    return ViewModels(views) if views else None
+    return {view: drawn for view in VIEWS if (drawn := sample(searcher.space(view)))}
 
 
 def fit_lsi(catalogue: Catalogue, feedback: Feedback) -> ViewModels | None:
-    return _fit(catalogue, lsi.fit)
+    views = {view: lsi.fit(drawn) for view, drawn in _samples(catalogue).items()}
+    return ViewModels(views) if views else None
 
 
 def fit_clusters(catalogue: Catalogue, feedback: Feedback) -> ViewModels | None:
-    return _fit(catalogue, lambda drawn: clusters.fit(drawn, catalogue.index.size))
+    """Only the topics depend on the earlier fit, so that a search does not."""
+    samples, view, name = _samples(catalogue), topic_model.VIEW, topic_model.MODEL
+    views: Json = {each: clusters.fit(samples[each], catalogue.index.size) for each in samples}
+    if view in samples:
+        earlier = catalogue.derived(_searcher).clusters.get(name)
+        views[name] = topic_model.fit(samples[view], views[view], earlier)
+    return ViewModels(views) if views else None
 
 
 class _Page(NamedTuple):
@@ -211,8 +218,7 @@ def topics(catalogue: Catalogue, request: TopicsRequest, store: Store) -> Json:
     """The largest first."""
     searcher, items = catalogue.derived(_searcher), []
     sizes = topic_sizes(searcher)
-    order = np.argsort(-sizes, kind="stable")[: min(request.limit, np.count_nonzero(sizes))]
-    for number in order.tolist():
+    for number in sorted(filter(sizes.get, sizes), key=lambda n: -sizes[n])[: request.limit]:
         rows = nearest(searcher, number, max(DESCRIBING_DOCUMENTS, request.documents)).rows
         found = concepts(searcher, rows)
         name = ", ".join(concept["label"] for concept in found[:NAMING_CONCEPTS])
@@ -220,7 +226,7 @@ def topics(catalogue: Catalogue, request: TopicsRequest, store: Store) -> Json:
             {
                 "id": number,
                 "name": name or f"topic {number}",
-                "size": int(sizes[number]),
+                "size": sizes[number],
                 "concepts": found,
                 "documents": catalogue.index.ids(rows[: request.documents]),
             }
@@ -230,7 +236,7 @@ def topics(catalogue: Catalogue, request: TopicsRequest, store: Store) -> Json:
 
 def topic(catalogue: Catalogue, request: TopicRequest, store: Store) -> Json:
     searcher = catalogue.derived(_searcher)
-    if request.topic >= len(topic_sizes(searcher)):
+    if request.topic not in topic_sizes(searcher):
         raise not_found("topic", str(request.topic))
     hits = nearest(searcher, request.topic, request.offset + request.limit)
     rows, scores = (column[request.offset :] for column in hits)

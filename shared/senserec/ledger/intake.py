@@ -41,6 +41,7 @@ class Intake:
     batches: list[Batch] = field(default_factory=list)
     rejected: int = 0
     errors: list[dict[str, Any]] = field(default_factory=list)
+    filename: str | None = None  # of the file that the rows came from
 
     @property
     def accepted(self) -> int:

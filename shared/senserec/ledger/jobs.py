@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from senserec.errors import Problem, not_found
 from senserec.ledger import steps as ledger
 from senserec.ledger.intake import Intake
 from senserec.ledger.lanes import LANE_OF, PIPELINE, SERVICE_OF
-from senserec.storage import schema
+from senserec.storage import reindexing, schema
 from senserec.storage.collections import ids_of
 from senserec.storage.revisions import EFFECTS
 from senserec.storage.schema import ROW_BITS, jobs, receipts, steps
@@ -36,7 +37,12 @@ KINDS = {
     "reindex": "scan",
     "recommend": "batch",
 }
+# In a listing, it stands for the jobs of rows that came from a file or are more than this many.
+IMPORT, IMPORT_ROWS = "import", 100
 
+_IS_IMPORT = jobs.c.kind.in_(("documents", "patch_documents", "ratings", "events")) & (
+    jobs.c.filename.is_not(None) | (jobs.c.accepted + jobs.c.rejected > IMPORT_ROWS)
+)
 _BY_ID = sa.select(jobs).where(jobs.c.id == sa.bindparam("id"))
 _KEYS: Any = sa.bindparam("keys", expanding=True)
 _BY_KEYS = sa.union_all(
@@ -56,6 +62,7 @@ _TALLY = (
 _SETTINGS = sa.select(schema.collections.c.settings).where(
     schema.collections.c.id == sa.bindparam("collection")
 )
+_DOCUMENT_COUNT = _SETTINGS.with_only_columns(schema.collections.c.document_count)
 _PENDING = (
     sa.select(steps.c.action, steps.c.state, sa.func.sum(steps.c.size))
     .where(steps.c.job == sa.bindparam("job"))
@@ -122,6 +129,7 @@ def accept(
         "rejected": intake.rejected,
         "errors": intake.errors,
         "notes": [*notes] or None,
+        "filename": intake.filename,
         "idempotency_key": sent and sent.key,
         "digest": sent and sent.digest,
         "created": now,
@@ -164,13 +172,16 @@ def listing(
     status: str | None,
     offset: int,
     limit: int,
+    kind: str | None = None,
 ) -> list[Row]:
-    """Newest first."""
+    """Newest first. `kind` is one of KINDS, or IMPORT."""
     query = sa.select(jobs).order_by(jobs.c.number.desc()).offset(offset).limit(limit)
     if collections is not None:
         query = query.where(jobs.c.collection_id.in_(ids_of(collections)))
     if status is not None:
         query = query.where(jobs.c.status == status)
+    if kind is not None:
+        query = query.where(_IS_IMPORT if kind == IMPORT else jobs.c.kind == kind)
     return list(connection.execute(query))
 
 
@@ -199,7 +210,26 @@ def describe(connection: Connection, job: Any) -> dict[str, Any]:
         [] if job.status == "succeeded" else connection.execute(_PENDING, {"job": job.number}).all()
     )
     actions = _pipeline(connection, job) if KINDS[job.kind] == PIPELINE[0] else [KINDS[job.kind]]
-    return _described(job, actions, pending)
+    described = _described(job, actions, pending)
+    if job.kind == "reindex" and (pending or job.status == "succeeded"):
+        described["stages"] = _reindex_stages(connection, job, pending)
+    return described
+
+
+def _reindex_stages(
+    connection: Connection, job: Row, pending: Sequence[Sequence[Any]]
+) -> list[dict[str, Any]]:
+    """In documents: those that the scan has reached, less those that are still on their way."""
+    sizes = Counter[str]()
+    for action, _, size in pending:
+        sizes[action] += int(size)
+    total = connection.scalar(_DOCUMENT_COUNT, {"collection": job.collection_id}) or 0
+    done = reindexing.scanned(connection, job.collection_id, job.number) if sizes["scan"] else None
+    done, stages = total if done is None else min(done, total), []
+    for action in _pipeline(connection, job):
+        done = max(done - sizes[action], 0)
+        stages.append({"name": SERVICE_OF[LANE_OF[action]], "done": done, "total": total})
+    return stages
 
 
 def describe_queued(job: Any) -> dict[str, Any]:
@@ -232,6 +262,7 @@ def _described(job: Any, actions: list[str], pending: Sequence[Sequence[Any]]) -
         "id": job.id,
         "collection": job.collection,
         "kind": job.kind,
+        "filename": job.filename,
         "status": status,
         "accepted": job.accepted,
         "rejected": job.rejected,

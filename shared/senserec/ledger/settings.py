@@ -30,6 +30,14 @@ def reindex(connection: Connection, collection: Row, settings: Settings) -> list
     )[1]
 
 
+def check_scale(connection: Connection, collection: int, old: Settings, new: Settings) -> None:
+    """Raise Problem if a new scale does not hold the stored ratings."""
+    if new.ratings != old.ratings:
+        low, high = ratings.extremes(connection, collection)
+        if low is not None and high is not None:
+            new.scale.require(low, high)
+
+
 def update(connection: Connection, collection: Row, given: dict[str, Any]) -> list[str]:
     """Change the settings in `given` and keep the others. Needs the collection's lock."""
     old = Settings(**collection.settings)
@@ -38,9 +46,7 @@ def update(connection: Connection, collection: Row, given: dict[str, Any]) -> li
         if old.ratings and jobs.is_open(connection, collection.id, "ratings"):
             detail = "Ratings are still going in. Change the scale when their jobs are done."
             raise Problem("scale_in_use", detail, 409)
-        low, high = ratings.extremes(connection, collection.id)
-        if low is not None and high is not None:
-            new.scale.require(low, high)
+        check_scale(connection, collection.id, old, new)
         version += 1
     version += new.events != old.events
     if new.pool != old.pool:

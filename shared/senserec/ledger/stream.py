@@ -80,6 +80,7 @@ class Share(NamedTuple):
     errors: Sequence[dict[str, Any]] = ()
     error: dict[str, str] | None = None
     notes: None = None
+    filename: None = None
     rows_new: int = 0
     rows_changed: int = 0
     rows_unchanged: int = 0

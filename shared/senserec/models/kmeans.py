@@ -58,7 +58,12 @@ def fit_kmeans(matrix: sparse.csr_array, config: KMeansConfig) -> KMeans:
         else:
             cluster[members[side]] = len(indivisible)
             indivisible.append(False)
-    for _ in range(config.final_steps):
-        nearest = (matrix @ _centroids(matrix, cluster, len(indivisible)).T).argmax(1)
+    return refine(matrix, cluster, config.final_steps)
+
+
+def refine(matrix: sparse.csr_array, cluster: np.ndarray, steps: int) -> KMeans:
+    """Spherical k-means from these clusters, by row. Those that end empty are dropped."""
+    for _ in range(steps):
+        nearest = (matrix @ _centroids(matrix, cluster, cluster.max() + 1).T).argmax(1)
         cluster = np.unique(nearest, return_inverse=True)[1]
     return KMeans(np.ascontiguousarray(_centroids(matrix, cluster, cluster.max() + 1).T))

@@ -1,7 +1,7 @@
 """Rows as CSV that a spreadsheet shows faithfully and the reader takes back unchanged."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
@@ -9,7 +9,7 @@ import orjson
 
 from senserec.api.events import EVENT_FIELDS
 from senserec.api.field_names import is_prose, is_title
-from senserec.api.rows import iso_time
+from senserec.api.rows import iso_time, shown_time
 from senserec.errors import Problem
 from senserec.reading import headers, spellings
 from senserec.reading.columns import DATE_FIELD, always_text
@@ -77,3 +77,12 @@ def write_csv(rows: Iterable[dict[str, Any]], kind: str, out: TextIO) -> None:
         spool.seek(0)
         for row in map(orjson.loads, spool):
             writer.writerow([_cell(row.get(field), text) for field, text in as_text.items()])
+
+
+def checked_row(kind: str, values: Sequence[Any]) -> bytes:
+    """As JSON, from the values that a review's `check` gives."""
+    if kind == "documents":
+        return values[1]
+    fields = dict(zip(FIRST_FIELDS[kind], values, strict=True))
+    fields["timestamp"] = fields["timestamp"] and shown_time(fields["timestamp"])
+    return orjson.dumps({name: value for name, value in fields.items() if value is not None})

@@ -51,7 +51,10 @@ def _nearest(model: TermClusters, space: TermSpace, counts: Vectors) -> np.ndarr
 
 
 def members(searcher: Searcher, view: str) -> Members:
-    model = searcher.clusters[view]
+    return members_of(searcher, view, searcher.clusters[view])
+
+
+def members_of(searcher: Searcher, view: str, model: TermClusters) -> Members:
     parts = [np.empty((0, 2), np.float32), *searcher.sweep(view, model, _nearest)]
     nearest, nearness = np.concatenate(parts).T
     cluster = np.where(searcher.index.alive & (nearness > 0), nearest, -1).astype(np.int8)

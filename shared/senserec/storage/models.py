@@ -5,7 +5,7 @@ import time
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from senserec.engine.fitting import FITTERS
+from senserec.engine.fitting import CONTINUED, FITTERS
 from senserec.storage import collections, files
 from senserec.storage.database import replacing, upsert
 from senserec.storage.schema import models
@@ -46,3 +46,13 @@ def store(connection: Connection, head: Row, name: str, draft: str | None, secon
     row = index, name, FITTERS[name].format, *versions, time.time(), seconds, draft
     upsert(connection, models, [row], replacing(*_c.keys()[2:]))
     collections.change_index(connection, index, models_version=version)
+
+
+def carry_over(connection: Connection, old_index: int, new_index: int) -> None:
+    """Give a new index the model that its first fit goes on from. It counts as stale."""
+    if (stored := about(connection, old_index).get(CONTINUED)) and stored.file:
+        content = bytearray().join(files.read(connection, old_index, stored.file))
+        copy = {"index_id": new_index, "file": files.write(connection, new_index, content)}
+        connection.execute(
+            models.insert(), stored._asdict() | copy | {"version": 0, "index_version": -1}
+        )

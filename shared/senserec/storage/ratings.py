@@ -170,8 +170,12 @@ def page(
     after: tuple[str, str],
     offset: int,
     limit: int,
+    newest_first: bool = False,
 ) -> list[dict[str, Any]]:
-    """Ratings, and views of what is not rated, by user and then document. `only` may fix either."""
+    """Ratings, and views of what is not rated, by user and then document. `only` may fix either.
+
+    With `newest_first`, those whose time is not known come last, the latest write first.
+    """
     e = events.c
     views = sa.select(sa.func.max(e.timestamp)).where(
         *(e[name] == _c[name] for name in _KEY), e.type == VIEW, e.timing == GIVEN
@@ -181,6 +185,11 @@ def page(
         _c.rating.is_not(None) | (" " + _c.tally).contains(f" {VIEW}:"),
         *(_c[name] == value for name, value in only.items()),
     )
+    if newest_first:
+        moment = sa.case((_c.rating.is_(None), _c.event_time), else_=_RATED_AT)
+        query = query.order_by(None).order_by(
+            moment.desc().nulls_last(), _c.write.desc(), _c.document
+        )
     rows = connection.execute(query.offset(offset).limit(limit), {"collection": collection})
     return [
         {

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
+from senserec.runtime import wire
 from senserec.storage.database import in_lists, replacing, upsert
-from senserec.storage.schema import documents, reindex_backlog
+from senserec.storage.schema import documents, payloads, reindex_backlog, steps
 
 _c, _d = reindex_backlog.c, documents.c
 
@@ -15,6 +16,18 @@ def unscanned(connection: Connection, collection: int, after: str, limit: int) -
     """(id, size) of the documents after an id."""
     query = sa.select(_d.id, _d.size).where(_d.collection_id == collection, _d.id > after)
     return connection.execute(query.where(_d.size != 0).order_by(_d.id).limit(limit)).all()
+
+
+def scanned(connection: Connection, collection: int, job: int) -> int | None:
+    """How many documents the job's scan has reached, or None once it has reached all."""
+    scan = steps.c.job == job, steps.c.action == "scan", payloads.c.part == "work"
+    cursor = connection.scalar(sa.select(payloads.c.content).join(steps).where(*scan))
+    if cursor is None:
+        return 0
+    if not (last := wire.unpack(cursor)):
+        return None
+    reached = _d.collection_id == collection, _d.id <= last, _d.size != 0
+    return connection.scalar(sa.select(sa.func.count()).where(*reached))
 
 
 def note(connection: Connection, index: int, ids: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary
 
 from senserec.storage.revisions import EFFECTS
 
-REVISION = "0009"
+REVISION = "0010"
 # A write's number is its job's, followed by this many bits for its line in the request.
 ROW_BITS = 27
 metadata = sa.MetaData()
@@ -229,6 +229,7 @@ jobs = Table(
     sa.Index("jobs_by_kind", "kind", "collection_id", "number"),
     Column("notes", Json),
     *(Column(f"rows_{effect}", Integer, nullable=False, server_default="0") for effect in EFFECTS),
+    Column("filename", Text),
     sa.Index("jobs_by_key", "collection_id", "idempotency_key", unique=True),
     sa.Index("jobs_by_status", "status", "finished"),
     sqlite_autoincrement=True,

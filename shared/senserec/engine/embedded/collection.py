@@ -60,6 +60,7 @@ class LocalCollection:
             "id": uuid.uuid4().hex,
             "collection": self.name,
             "kind": kind,
+            "filename": None,
             "status": "succeeded",
             "accepted": accepted,
             "rejected": 0,
@@ -204,6 +205,9 @@ class LocalCollection:
 
     def list_ratings(self, call: Call) -> Json:
         options, given = call.options, self.store.given
+        if options.get("order") == "newest":
+            start, user = int(options["offset"]), Named(user=options["user"]).user
+            return {"items": self.store.latest(user)[start : start + int(options["limit"])]}
         after = options.get("after_user", ""), options.get("after_document", "")
         users = [options["user"]] if "user" in options else sorted(given)
         rows = (

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from math import inf
 from typing import Any, NamedTuple
 
 from senserec.api.rows import shown_time
@@ -146,6 +147,18 @@ class MemoryStore:
         for by_user in (self.given, self.stated):
             by_user.pop(user, None)
         self._changed(user)
+
+    def latest(self, user: str) -> list[dict[str, Any]]:
+        """The user's rows of ratings, newest first. Those whose time is not known come last."""
+
+        def age(pair: Pair) -> tuple[float, int]:
+            rated = pair.rated
+            times = (rated.timestamp, rated.received) if rated else (sum_up(pair.log)[1],)
+            return -next((at for at in times if at is not None), -inf), -rated.write if rated else 0
+
+        own = sorted(self.given.get(user, {}).items(), key=lambda each: (age(each[1]), each[0]))
+        shown = ((name, pair.shown()) for name, pair in own)
+        return [{"user": user, "document": name} | row for name, row in shown if row is not None]
 
     def counts(self, user: str) -> dict[str, int]:
         is_view = [pair.rated is None for pair in self.given.get(user, {}).values()]
