@@ -10,7 +10,7 @@ from senserec.api.rows import check_rating
 from senserec.api.settings import DEFAULT_SCALE, event_weights_in
 from senserec.events import VIEW
 from senserec.ledger import stream
-from senserec.ledger.intake import BATCH_BYTES, SMALL_SHARE, is_bulk
+from senserec.ledger.intake import SMALL_BYTES, is_bulk
 from senserec.storage import collections
 from senserec_gateway.backend import backend
 from senserec_gateway.lean import this_request
@@ -32,7 +32,7 @@ def live_events(name: str, kind: str) -> stream.Request | None:
     request = this_request()
     if kind not in stream.KINDS or request.query_string:
         return None
-    rows = request.few_rows(BATCH_BYTES // SMALL_SHARE)
+    rows = request.few_rows(SMALL_BYTES)
     if not rows or is_bulk("stream", len(rows), 0):
         return None
     check = backend().recall(_event_check, name) if kind == "events" else _check_view

@@ -132,7 +132,8 @@ def read_rows(
         with closing(reading.rows()) as rows:
             watched = review.watch(rows) if watching and not review.total else rows
             # Most patches change no text. The indexer sends those that do back to the tagger.
-            intake = take_in("index" if query.merge else jobs.KINDS[kind], watched, review.check)
+            action = "index" if query.merge else jobs.KINDS[kind]
+            intake = take_in(action, watched, review.check, 0, review.settings.needs_network)
     if query.filename:
         intake.filename = "".join(filter(str.isprintable, query.filename[:FILENAME_CHARACTERS]))
     return intake, review, inferred, reading.notes

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from time import monotonic, time
 
 import sqlalchemy as sa
-from sqlalchemy import Connection, Row
+from sqlalchemy import Row
 
 from senserec.index.index import Index
 from senserec.index.merging import choose_merge, merge
@@ -13,6 +13,7 @@ from senserec.runtime.processes import release_memory
 from senserec.storage import collections, files, schema, segments
 from senserec.storage.database import Database
 from senserec.storage.mirror import Mirror
+from senserec.terms.entries import forget_texts
 
 QUIET_SECONDS = 2  # longer than the pauses within an import
 TURN_SECONDS = 30  # for which other indexers leave an index to the one that merges it
@@ -52,16 +53,8 @@ class Merger:
                 watch.settled = quiet
                 if quiet:
                     watch.index = None
+                    forget_texts()
                     release_memory()
-
-    def open(self, connection: Connection, index: int) -> Index:
-        """The index as it is now. While it is being written to, the last one opened spares work."""
-        watch = self._watches.get(index)
-        earlier = watch.index if watch else None
-        _, opened = segments.open_index(connection, self.mirror, index, earlier)
-        if watch:
-            watch.index, watch.settled = opened, None
-        return opened
 
     def _watch(self, row: Row) -> _Watch:
         old = self._watches.get(row.id)

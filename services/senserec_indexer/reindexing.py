@@ -48,7 +48,9 @@ def scan(step: Step) -> Commit:
         reindexing.strike(connection, index, ids)
         segments.append(connection, index, make_tombstones([n for n in ids if n not in bodies]))
         if not is_last:
-            intake = take_in("tag", enumerate(bodies.items(), 1))
+            intake = take_in(
+                "tag", enumerate(bodies.items(), 1), for_network=settings.needs_network
+            )
             steps.add(connection, collection.id, step.row.job, intake, bulk=True, index_id=index)
             return Next("scan", ids[-1] if scanning and ids else SCANNED)
         if parsed := [orjson.loads(body) for body in bodies.values()]:

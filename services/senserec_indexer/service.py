@@ -1,7 +1,5 @@
 """What the indexer does."""
 
-from functools import partial
-
 from senserec.index.index import Index
 from senserec.index.segment import make_tombstones
 from senserec.messaging.worker import Duties, Worker
@@ -20,8 +18,7 @@ def duties(worker: Worker) -> Duties:
     with compiling("index"):
         Index([make_tombstones(["a"])] * 2)
     merger = Merger(worker.database, Mirror(worker.config))
-    index = partial(index_documents, open_index=merger.open)
     return Duties(
-        {"index": index, "remove": remove_documents, "scan": scan},
+        {"index": index_documents, "remove": remove_documents, "scan": scan},
         chores={merger.tend: MERGE_SECONDS},
     )

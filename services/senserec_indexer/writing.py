@@ -1,43 +1,38 @@
 """The last stage of a document: its bags are made, and it is stored with a segment of them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Row
 
 from senserec.api.settings import Settings
-from senserec.encoding.documents import TEXT, encoded_at
+from senserec.encoding.documents import TEXT, without_vectors
 from senserec.engine.catalogue import analysis_of
 from senserec.engine.indexing import segment_of
-from senserec.index.embeddings import Embeddings, Tables, join_tables
-from senserec.index.index import Index
+from senserec.index.amendments import join_amendments, read_amendments
+from senserec.index.embeddings import Embeddings
 from senserec.index.keys import text_keys
-from senserec.index.segment import (
-    Segment,
-    bags_at,
-    join_bags,
-    make_tombstones,
-    merge_segments,
-)
+from senserec.index.segment import Segment, make_tombstones, merge_segments
 from senserec.ledger import jobs, steps
 from senserec.ledger.revising import Changes, changes_in, foresee, outline, stand_in
 from senserec.ledger.steps import Commit, Next, Step, hand_on
 from senserec.lexicon import load_pack
 from senserec.storage import collections, documents, reindexing, segments
 from senserec.storage.revisions import MISSING, Outcome, outcome_of
-from senserec.terms.bags import Bags, make_bags
+from senserec.terms.bags import make_bags
 from senserec.terms.sensed import SensedWords
 
-OpenIndex = Callable[[Connection, int], Index]
-Part = tuple[list[Any], Bags, Tables]  # documents and their bags
 
-
-def _append(connection: Connection, index: int, segment: Segment, ids: list[str]) -> None:
-    """Only the rows of these ids."""
-    if not (kept := np.isin(segment.id_keys, text_keys(ids))).all():
+def _append(connection: Connection, index: int, segment: Segment, ids: Sequence[str]) -> None:
+    """Only the rows and amendments of these ids."""
+    keys, amendments = text_keys(ids), segment.amendments
+    if not (kept := np.isin(segment.id_keys, keys)).all():
         segment = merge_segments([segment], kept)
-    segments.append(connection, index, segment)
+    if not (kept := np.isin(amendments.id_keys, keys)).all():
+        amendments = join_amendments([amendments], [kept])
+    segments.append(connection, index, replace(segment, amendments=amendments))
 
 
 def _store(
@@ -57,38 +52,22 @@ def _store(
         collections.change(connection, collection.id)
 
 
-def _analyzed(changes: Changes, work: dict[str, Any], settings: Settings) -> tuple[Part, set[str]]:
-    """All that the tagger saw, and the ids of those that no other write has changed since."""
+def _analyzed(
+    changes: Changes, work: dict[str, Any], settings: Settings
+) -> tuple[Segment, set[str]]:
+    """Of the documents that the tagger saw, and that no other write has changed since."""
     seen, changed = work["seen"], changes.to_analyze | changes.same_text
     fresh = {n for n in seen if n in changed and outline(changed[n], settings) == seen[n]}
     parsed = [changed[n] if n in fresh else stand_in(n, seen[n], settings) for n in seen]
     bags = make_bags(parsed, analysis_of(settings), SensedWords(**work["words"]))
-    return (parsed, bags, {TEXT: Embeddings(**work["encoded"])} if settings.encoder else {}), fresh
+    encoded = {TEXT: Embeddings(**work["encoded"])} if settings.encoder else {}
+    segment = segment_of(parsed, settings, bags, encoded)
+    if len(fresh) < len(seen):
+        segment = merge_segments([segment], np.isin(segment.id_keys, text_keys(fresh)))
+    return segment, fresh
 
 
-def _reused(same_text: dict[str, Any], index: Index) -> list[Part]:
-    """With the bags that they have. An index that awaits its rebuilding may have none."""
-    rows, parsed = index.rows(same_text), [*same_text.values()]
-    numbers = np.where(rows < 0, -1, index.starts.searchsorted(rows, "right") - 1)
-    parts = []
-    for number in np.unique(numbers[rows >= 0]).tolist():
-        places = np.flatnonzero(numbers == number)
-        there = index.segments[number], rows[places] - index.starts[number]
-        parts.append(([parsed[at] for at in places.tolist()], bags_at(*there), encoded_at(*there)))
-    return parts
-
-
-def _segment_of(parts: list[Part], settings: Settings) -> Segment:
-    if not parts:
-        return make_tombstones([])
-    lists, bags, encoded = zip(*parts, strict=True)
-    parsed = [document for some in lists for document in some]
-    places = np.split(np.arange(len(parsed)), np.cumsum([*map(len, lists)])[:-1])
-    joined = join_bags(bags) if len(parts) > 1 else bags[0]
-    return segment_of(parsed, settings, joined, join_tables(encoded, places))
-
-
-def index_documents(step: Step, open_index: OpenIndex) -> Commit:
+def index_documents(step: Step) -> Commit:
     work = step.payload("work", missing={})
     with step.database.read() as connection:
         index = step.row.index_id or collections.by_id(connection, step.row.collection_id).index_id
@@ -96,15 +75,13 @@ def index_documents(step: Step, open_index: OpenIndex) -> Commit:
             return hand_on("tag")
         settings = Settings(**collections.index_row(connection, index).settings)
         changes = changes_in(outcome := foresee(connection, step), settings)
-        parts, analyzed = list[Part](), set[str]()
-        if "seen" in work:
-            part, analyzed = _analyzed(changes, work, settings)
-            parts.append(part)
-        elif changes.to_analyze:
-            return hand_on("tag")
-        if same_text := {n: new for n, new in changes.same_text.items() if n not in analyzed}:
-            parts += _reused(same_text, open_index(connection, index))
-    segment = _segment_of(parts, settings)
+    if "seen" not in work and changes.to_analyze:
+        return hand_on("tag")
+    segment, analyzed = make_tombstones([]), set[str]()
+    if "seen" in work:
+        segment, analyzed = _analyzed(changes, work, settings)
+    if amended := [new for name, new in changes.same_text.items() if name not in analyzed]:
+        segment = replace(segment, amendments=read_amendments(without_vectors(amended, settings)))
 
     def commit(connection: Connection, collection: Row) -> Next | None:
         if step.row.index_id:

@@ -15,7 +15,6 @@ from senserec.storage.mirror import Mirror
 from senserec.storage.replica import Replica
 from senserec_encoder.service import encode
 from senserec_gateway.app import create_app
-from senserec_indexer.merging import Merger
 from senserec_indexer.reindexing import scan
 from senserec_indexer.writing import index_documents, remove_documents
 from senserec_recommender.loading import Loader
@@ -31,6 +30,7 @@ ACTIONS = {
     "disambiguate": add_senses,
     "tag_later": tag,
     "encode": encode,
+    "index": index_documents,
     "remove": remove_documents,
     "scan": scan,
     **profiles.ACTIONS,
@@ -49,10 +49,7 @@ class Bench:
         self.backend = app.extensions["senserec"]
         self.database = self.backend.database
         self.database.migrate()
-        self.actions = ACTIONS | {
-            "fit": partial(models.fit, self.mirror),
-            "index": partial(index_documents, open_index=Merger(self.database, self.mirror).open),
-        }
+        self.actions = ACTIONS | {"fit": partial(models.fit, self.mirror)}
         self.http = app.test_client()
         self.http.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
         self.reset()

@@ -2,6 +2,7 @@ import pytest
 
 from harness.bench import Bench
 from harness.servers import Redis
+from senserec.ledger.intake import BATCH_ROWS
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +13,9 @@ def redis_server(tmp_path_factory):
 
 
 @pytest.fixture
-def bench(new_database, redis_server):
+def bench(new_database, redis_server, monkeypatch):
+    for action in ("tag", "index"):  # so that a job of several steps is quick
+        monkeypatch.setitem(BATCH_ROWS, action, 1000)
     bench = Bench(new_database(), redis_server.url)
     yield bench
     bench.close()

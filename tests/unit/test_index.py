@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 
 from harness.shelf import Shelf
 from senserec.index import merging
+from senserec.index.amendments import read_amendments
 from senserec.index.filters import matching
 from senserec.index.index import Index
 from senserec.index.postings import add_postings
@@ -67,20 +70,26 @@ names, titles = st.sampled_from("abcde"), st.text("xyz ", max_size=6)
 changes = st.lists(
     st.lists(st.tuples(names, titles), min_size=1, max_size=3)
     | st.sets(names, min_size=1)
+    | st.dictionaries(names, st.none() | st.integers(0, 5), min_size=1)
     | st.tuples(st.integers(0, 5), st.integers(1, 3)),
-    max_size=10,
+    max_size=12,
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=120)
 @given(changes)
 def test_an_index_holds_the_latest_documents_however_its_segments_are_merged(changes):
-    index, living = Index(), {}
+    index, living, lengths = Index(), {}, {}
     for change in changes:
         segments = list(index.segments)
         if isinstance(change, list):
             segments.append(segment_of(change))
             living |= change
+            lengths |= {name: len(title) for name, title in change}
+        elif isinstance(change, dict):
+            amended = read_amendments([{"id": n, "length": change[n]} for n in change])
+            segments.append(replace(make_tombstones([]), amendments=amended))
+            lengths |= change
         elif isinstance(change, set):
             segments.append(make_tombstones(sorted(change)))
             living = {name: title for name, title in living.items() if name not in change}
@@ -106,8 +115,12 @@ def test_an_index_holds_the_latest_documents_however_its_segments_are_merged(cha
         assert feature < 0 or vocabulary.frequency[feature] == np.count_nonzero(expected)
     long = matching(index, {"length": {"gt": 2}})
     assert sorted(index.ids(np.flatnonzero(long))) == sorted(
-        n for n in living if len(living[n]) > 2
+        n for n in living if (lengths[n] or 0) > 2
     )
+    assert sorted(index.field("id").row) == sorted(rows)
+    settled = merging.settled(index)
+    assert not any(len(segment.amendments) for segment in settled.segments)
+    assert np.count_nonzero(matching(settled, {"length": {"gt": 2}})) == np.count_nonzero(long)
 
 
 def test_dead_rows_dead_words_and_tombstones_go():

@@ -10,6 +10,7 @@ import senserec
 from senserec.errors import Problem
 from senserec.index.postings import for_kernels
 from senserec.index.spellings import make_spellings
+from senserec.ragged import Strings
 from senserec.search import guesses, phrases
 from senserec.search.lookup import Table
 from senserec.terms.bags import Spelt
@@ -131,7 +132,9 @@ def test_the_signatures_rule_out_no_typo():
     rng = random.Random(0)
     words = ["".join(rng.choices("abcé", k=rng.randint(4, 11))) for _ in range(1500)]
     places = np.arange(len(words))
-    tables = for_kernels([Table.of(0, True, make_spellings(Spelt(words, places, places, places)))])
+    tables = for_kernels(
+        [Table.of(0, True, make_spellings(Spelt(Strings.of(words), places, places, places)))]
+    )
     for word in (word for word in words[:150] if len(word) >= guesses.ONE_TYPO):
         distances = {other: OSA.distance(word, other) for other in words if other != word}
         least = min(*distances.values(), 1 + (len(word) >= guesses.TWO_TYPOS))

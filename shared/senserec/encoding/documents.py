@@ -81,12 +81,3 @@ def with_vectors(
     rows = np.full(len(documents), -1)
     rows[[*last.values()]] = find_sorted(segment.id_keys, text_keys(last))
     return replace(segment, embeddings=join_tables([tables], [rows]))
-
-
-def encoded_at(segment: Segment, rows: np.ndarray) -> Tables:
-    """The encoder's vectors of these rows, as those of a list of documents."""
-    if TEXT not in segment.embeddings:
-        return {}
-    places = np.full(len(segment), -1)
-    places[rows] = np.arange(len(rows))
-    return {TEXT: segment.embeddings[TEXT].moved(places)}

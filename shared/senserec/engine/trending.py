@@ -129,7 +129,7 @@ def _dates(index: Index, field: str) -> np.ndarray | None:
 
 
 def fit_shelf_life(catalogue: Catalogue, feedback: Feedback) -> ShelfLife | None:
-    index, names = catalogue.index, catalogue.index.field_names()
+    index, names = catalogue.index, sorted(set(catalogue.index.field_names()))
     published = [*filter(_PUBLISHED.fullmatch, names)]
     fields = dict.fromkeys([*published, *filter(_DATED.fullmatch, names)])
     dated = ((f, _dates(index, f)) for f in fields if not _NOT_ITS_AGE.fullmatch(f))

@@ -25,7 +25,9 @@ def _without(segment: Segment, left_out: np.ndarray) -> Segment:
     kept = np.flatnonzero(~left_out[features.keys % GROUPS])
     bags = Bags(counts[:, kept], features.take(kept))
     reduced = make_segment([{"id": segment.ids[row]} for row in range(len(segment))], bags)
-    return replace(reduced, present=segment.present, fields=segment.fields)
+    return replace(
+        reduced, present=segment.present, fields=segment.fields, amendments=segment.amendments
+    )
 
 
 def keeping(catalogue: Catalogue, features: str) -> Catalogue:

@@ -1,9 +1,11 @@
 """Stored fields by column, for filters: each field's values, with the rows that have them."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import cache
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +27,7 @@ class Type(IntEnum):
     DATE = 4  # epoch seconds, beside the TEXT that spells them
 
 
-_EMPTY, _OBJECT, _TEXT, _NUMBER, _DATED = map(int, Type)
+_LIST = -1  # in place of a `Type`, since each of its values has its own
 
 
 class Values(NamedTuple):
@@ -82,57 +84,100 @@ class Fields:
         return self.values.take(slice(*self.bounds[field : field + 2]) if field >= 0 else slice(0))
 
 
-class _Reading:
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}  # of the fields, by name
-        self.entries: list[int] = []  # field, row, type; field, row, type; ...
-        self.texts: list[str] = []
-        self.amounts: list[tuple[float, int]] = []
+class Placed(NamedTuple):
+    """Some fields, and for each of their rows the one that it stands for, or -1 for none."""
 
-    def add(self, name: str, value: Any, row: int) -> None:
-        field, add = self.numbers.setdefault(name, len(self.numbers)), self.entries.extend
-        for part in value if type(value) is list and value else (value,):
-            if type(part) is str:
-                add((field, row, _TEXT))
-                self.texts.append(part)
-                if part[4:5] == "-" and _DATE.match(part):
-                    with suppress(ValueError):
-                        self.amounts.append((epoch_seconds(part), 0))
-                        add((field, row, _DATED))
-            elif isinstance(part, int | float):
-                add((field, row, _NUMBER))
-                self.amounts.append(split_number(part))
-            elif not part:
-                add((field, row, _EMPTY))
-            elif isinstance(part, dict):
-                add((field, row, _OBJECT))
-                for inner, held in part.items():
-                    self.add(f"{name}.{inner}", held, row)
-            else:
-                self.add(name, list(part), row)
+    fields: Fields
+    rows: np.ndarray
+
+    def named(self, name: str) -> Values:
+        values = self.fields.named(name)
+        values = values._replace(row=self.rows[values.row])
+        return values if values.row.min(initial=0) >= 0 else values.take(values.row >= 0)
+
+
+@cache
+def _type_of(cls: type) -> int:
+    known = {str: Type.TEXT, int | float: Type.NUMBER, dict: Type.OBJECT, type(None): Type.EMPTY}
+    return next((int(known[each]) for each in known if issubclass(cls, each)), _LIST)
+
+
+class _Held(NamedTuple):
+    """Python's values, each with the number of its field and its row."""
+
+    field: np.ndarray
+    row: np.ndarray
+    value: np.ndarray  # of objects
+
+    def take(self, chosen: np.ndarray) -> "_Held":
+        return _Held(*(column[chosen] for column in self))
+
+    def opened(self, contents: Iterable[Iterable[Any]]) -> "_Held":
+        """In place of each list or object, its `contents`."""
+        sizes = np.fromiter(map(len, self.value), np.int64)
+        values = np.fromiter(chain.from_iterable(contents), object)
+        return _Held(np.repeat(self.field, sizes), np.repeat(self.row, sizes), values)
+
+
+def _by_type(held: _Held, numbers: dict[str, int]) -> Iterator[tuple[_Held, Type]]:
+    """With all that lists and objects hold. `numbers` gives a new field the next number."""
+    types = np.fromiter(map(_type_of, map(type, held.value)), np.int8)
+    for own in np.unique(types).tolist():
+        some = held.take(types == own)
+        if own not in (_LIST, Type.OBJECT):
+            yield some, Type(own)
+            continue
+        is_full = some.value.astype(bool)
+        yield some.take(~is_full), Type.EMPTY
+        some = some.take(is_full)
+        if own == _LIST:
+            inner = some.opened(some.value)
+        else:
+            yield some, Type.OBJECT
+            inner, names = some.opened(map(dict.values, some.value)), list(numbers)
+            pairs = zip(inner.field.tolist(), chain.from_iterable(some.value), strict=True)
+            inner.field[:] = [numbers[f"{names[outer]}.{name}"] for outer, name in pairs]
+        yield from _by_type(inner, numbers)
+
+
+def _seconds(text: str) -> float | None:
+    try:
+        return epoch_seconds(text)
+    except ValueError:
+        return None
+
+
+def _as_values(held: _Held, own: Type) -> Iterator[tuple[np.ndarray, Values]]:
+    """With the number of each one's field."""
+    size = len(held.row)
+    zeros = np.zeros(size, np.int64), np.zeros(size, np.int16)
+    values = Values(held.row, np.full(size, own, np.uint8), *zeros)
+    if own == Type.TEXT:
+        values.value[:] = text_keys(texts := held.value.tolist())
+        dated = held.take(np.fromiter(map(_DATE.match, texts), bool))
+        dated.value[:] = list(map(_seconds, dated.value))
+        yield from _as_values(dated.take(np.not_equal(dated.value, np.array(None))), Type.DATE)
+    elif own >= Type.NUMBER and size:
+        values.number[:], values.rest[:] = zip(*map(split_number, held.value), strict=True)
+    yield held.field, values
 
 
 def read_fields(documents: Sequence[Document]) -> Fields:
-    read = _Reading()
-    for row, document in enumerate(documents):
-        for name, value in document.items():
-            read.add(name, value, row)
-    field, rows, types = np.array(read.entries, np.int32).reshape(-1, 3).T
-    size = len(field)
-    values = Values(
-        rows, types.astype(np.uint8), np.zeros(size, np.int64), np.zeros(size, np.int16)
-    )
-    values.value[types == _TEXT] = text_keys(read.texts)
-    numeric = types >= _NUMBER
-    values.number[numeric], values.rest[numeric] = np.array(read.amounts).reshape(-1, 2).T
-    return Fields.of(text_keys(read.numbers), Strings.of(read.numbers), field, values)
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    rows = np.arange(len(documents), dtype=np.int32)
+    top = _Held(rows, rows, np.fromiter(documents, object)).opened(d.values() for d in documents)
+    top.field[:] = list(map(numbers.__getitem__, chain.from_iterable(documents)))
+    typed = [*_by_type(top, numbers)] or [(top, Type.EMPTY)]
+    fields, parts = zip(*(each for some in typed for each in _as_values(*some)), strict=True)
+    values = Values(*map(np.concatenate, zip(*parts, strict=True)))
+    return Fields.of(text_keys(numbers), Strings.of(numbers), np.concatenate(fields), values)
 
 
-def join_fields(parts: Sequence[Fields], new_rows: Sequence[np.ndarray]) -> Fields:
-    """`new_rows` says, for each part, where each of its rows goes; -1 drops it."""
+def join_fields(placed: Sequence[Placed]) -> Fields:
+    parts = [fields for fields, _ in placed]
     firsts = bounds_of([len(part.keys) for part in parts])
     field = np.concatenate([owners(part.bounds) + firsts[n] for n, part in enumerate(parts)])
-    moved = [p.values._replace(row=rows[p.row]) for p, rows in zip(parts, new_rows, strict=True)]
+    moved = [fields.values._replace(row=rows[fields.row]) for fields, rows in placed]
     values = Values(*map(np.concatenate, zip(*moved, strict=True)))
     keys, kept = np.concatenate([part.keys for part in parts]), values.row >= 0
     return Fields.of(keys, Strings.join([p.names for p in parts]), field[kept], values.take(kept))

@@ -1,7 +1,7 @@
 """Which rows a filter lets through. `api/selection.py` checks its form."""
 
 from difflib import get_close_matches
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,8 +22,7 @@ def known_field(index: Index, name: str) -> Values:
     values = index.field(name)
     if index.size and not len(values.row):
         name = name[:_NAME_CHARACTERS]
-        stored = chain.from_iterable(segment.fields.names for segment in index.segments)
-        names = {each[:_NAME_CHARACTERS] for each in islice(stored, SUGGESTED_FROM)}
+        names = {each[:_NAME_CHARACTERS] for each in islice(index.field_names(), SUGGESTED_FROM)}
         close = get_close_matches(name, sorted(names), 5, cutoff=0)
         nearest = next((each for each in close if len(index.field(each).row)), "id")
         detail = f"No document has the field `{name}`. The nearest is `{nearest}`."

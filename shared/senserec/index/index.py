@@ -1,15 +1,16 @@
 """An index: some segments, oldest first, seen as one."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from senserec.index.fields import Values
+from senserec.index.fields import Placed, Values
 from senserec.index.keys import Lookup, find, text_keys
 from senserec.index.postings import Cells, Postings, for_kernels, read_cells
 from senserec.index.segment import COUNT_BITS, Segment, make_tombstones
@@ -38,6 +39,7 @@ class _Layer(NamedTuple):
     numbering: Numbering
     hidden: np.ndarray  # the older rows that it replaces or deletes
     lost: tuple[np.ndarray, np.ndarray]  # their features, and how many of them have each
+    amended: np.ndarray  # for each of its amendments, the older row, or -1
 
 
 class Index:
@@ -80,7 +82,8 @@ class Index:
             )
         features, counts = np.unique(np.concatenate(lost), return_counts=True)
         numbering = number_features(segment, [layer.numbering for layer in older])
-        return _Layer(numbering, hidden, (features, counts.astype(np.int32)))
+        amended = find(self.id_keys, self.starts[: len(older) + 1], segment.amendments.id_keys)
+        return _Layer(numbering, hidden, (features, counts.astype(np.int32)), amended)
 
     def seen_as(self, segments: list[Segment], vocabulary: Vocabulary) -> "Index":
         """With stand-ins that have the same rows and features."""
@@ -157,16 +160,27 @@ class Index:
         run = np.cumsum(self.cell_counts[rows]) // cells
         return np.split(rows, np.flatnonzero(np.diff(run)) + 1)
 
-    def field_names(self) -> list[str]:
-        """Of the stored fields, in order. Some may be only in dead rows."""
-        return sorted({name for segment in self._parts for name in segment.fields.names})
+    @cached_property
+    def placed_fields(self) -> list[tuple[Placed, Placed]]:
+        """Each segment's own fields and its amendments, with the living rows that they hold for."""
+        rows, placed = np.arange(len(self) + 1, dtype=np.int32), []
+        rows[np.append(~self.alive, True)] = -1
+        for number, segment in reversed(list(enumerate(self._parts))):
+            amended = rows[self._layers[number].amended]
+            rows[amended] = -1  # so the older segments hold nothing for these
+            own = Placed(segment.fields, rows[self._starts[number] : self._starts[number + 1]])
+            placed.append((own, Placed(segment.amendments.fields, amended)))
+        return placed[::-1]
+
+    def field_names(self) -> Iterator[str]:
+        """Of the stored fields. They may repeat, and some may be only in dead rows."""
+        return (name for each in chain(*self.placed_fields) for name in each.fields.names)
 
     def field(self, name: str) -> Values:
         """A stored field's values in the living rows."""
-        parts = [segment.fields.named(name) for segment in self._parts]
-        parts = [p._replace(row=p.row + self.starts[n]) for n, p in enumerate(parts)]
-        values = Values(*map(np.concatenate, zip(*parts, strict=True)))
-        return values if self.size == len(self) else values.take(self.alive[values.row])
+        held = [each for each in chain(*self.placed_fields) if len(each.rows)]
+        parts = [each.named(name) for each in held or self.placed_fields[0]]
+        return Values(*map(np.concatenate, zip(*parts, strict=True)))
 
     def by_row(self, model: Model, compute: Callable[[Segment, Model], np.ndarray]) -> np.ndarray:
         """What `compute` gives for each row of a segment, for every row. See `derived`."""

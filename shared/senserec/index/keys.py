@@ -14,6 +14,12 @@ def text_keys(texts: Iterable[str]) -> np.ndarray:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64).view(np.int64)
 
 
+def last_of_each(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys, ascending, and the last place of each."""
+    distinct, from_end = np.unique(keys[::-1], return_index=True)
+    return distinct, len(keys) - 1 - from_end
+
+
 @numba.njit(cache=True, nogil=True, inline="always")
 def lower_bound(keys: np.ndarray, low: int, high: int, key: int) -> int:
     """The first place from `low` to `high` whose key is not below `key`."""

@@ -1,7 +1,12 @@
 """Which segments to merge, so that there are few of them and dead rows do not pile up."""
 
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 
+from senserec.index.amendments import join_amendments
+from senserec.index.fields import Placed
 from senserec.index.index import Index
 from senserec.index.keys import find
 from senserec.index.segment import MOST_FEATURES, MOST_ROWS, Segment, merge_segments
@@ -32,6 +37,10 @@ def choose_merge(index: Index, quiet: bool) -> slice | None:
     needed = needed_rows(index)
     rows = np.diff(bounds_of(needed)[index.starts])
     cells = np.diff(np.append(0, np.cumsum(index.cell_counts * needed))[index.starts])
+    # An amendment counts as a row, and each of its values as a cell.
+    for number, (_, (fields, amended)) in enumerate(index.placed_fields[: len(index.segments)]):
+        rows[number] += (in_force := np.count_nonzero(amended >= 0))
+        cells[number] += len(fields.row) * in_force // max(len(amended), 1)
     sizes, count = np.maximum(cells + rows, SMALL_CELLS), len(index.segments)
     for end in range(count, 0, -1):
         chosen = None
@@ -46,7 +55,7 @@ def choose_merge(index: Index, quiet: bool) -> slice | None:
             return chosen
     garbage = QUIET_GARBAGE if quiet else BUSY_GARBAGE
     for number, segment in enumerate(index.segments):
-        if rows[number] <= (1 - garbage) * len(segment):
+        if rows[number] <= (1 - garbage) * (len(segment) + len(segment.amendments)):
             return slice(number, number + 1)
     return None
 
@@ -59,7 +68,14 @@ def merge(index: Index, run: slice) -> list[Segment]:
     tombstones = np.flatnonzero(kept & ~index.alive[first:end])
     keys = index.id_keys[first + tombstones]
     kept[tombstones] = find(index.id_keys, index.starts[: run.start + 1], keys) >= 0
-    return [merge_segments(index.segments[run], kept)] if kept.any() else []
+    # An amendment joins its row if that is in the run, and else stays one.
+    placed, segments = index.placed_fields[run], index.segments[run]
+    within = [Placed(own, np.maximum(rows - first, -1)) for own, rows in chain(*placed)]
+    before = [(rows >= 0) & (rows < first) for _, (_, rows) in placed]
+    amendments = join_amendments([segment.amendments for segment in segments], before)
+    if not (kept.any() or len(amendments)):
+        return []
+    return [replace(merge_segments(segments, kept, within), amendments=amendments)]
 
 
 def settled(index: Index) -> Index:

@@ -6,14 +6,15 @@ from dataclasses import field, replace
 import numpy as np
 from scipy import sparse
 
+from senserec.index.amendments import Amendments, no_amendments
 from senserec.index.embeddings import Tables, join_tables
-from senserec.index.fields import Fields, join_fields, read_fields
-from senserec.index.keys import text_keys
-from senserec.index.spellings import Spellings, join_spellings, make_spellings, spelt_at
+from senserec.index.fields import Fields, Placed, join_fields, read_fields
+from senserec.index.keys import last_of_each, text_keys
+from senserec.index.spellings import Spellings, join_spellings, make_spellings
 from senserec.index.titles import join_titles, read_titles
-from senserec.ragged import Strings, bounds_of, gather
+from senserec.ragged import Strings, bounds_of
 from senserec.runtime.records import record
-from senserec.terms.bags import COUNTS, Bags, Features, Spelt, Written, empty_bags, together
+from senserec.terms.bags import COUNTS, Bags, Features, Spelt, Written, empty_bags
 from senserec.terms.features import GROUPS
 from senserec.terms.slots import Document
 
@@ -46,6 +47,7 @@ class Segment:
     other_spellings: Spellings
     titles: Strings | None = None  # by row, if any row has one
     embeddings: Tables = field(default_factory=dict)
+    amendments: Amendments = field(default_factory=no_amendments)  # of older segments' rows
 
     def __len__(self) -> int:
         return len(self.id_keys)
@@ -55,22 +57,6 @@ class Segment:
         cells = self.cells.astype(np.uint8), (self.cells >> COUNT_BITS).view(np.int32), self.bounds
         shape = len(self), len(self.features.keys)
         return Bags(sparse.csr_array(cells, shape=shape), self.features)
-
-
-def bags_at(segment: Segment, rows: np.ndarray) -> Bags:
-    """Of some rows, with only the features that they have."""
-    cells = segment.cells[gather(segment.bounds, rows)[0]]
-    used = np.zeros(len(segment.features.keys), bool)
-    used[features := cells >> COUNT_BITS] = True
-    bounds, columns = bounds_of(segment.bounds[rows + 1] - segment.bounds[rows]), bounds_of(used)
-    counts = sparse.csr_array(
-        (cells.astype(np.uint8), columns[features], bounds), (len(rows), columns[-1])
-    )
-    places = np.full(len(segment), -1, np.int32)
-    places[rows] = np.arange(len(rows))
-    spelt = spelt_at(segment.title_spellings, places), spelt_at(segment.other_spellings, places)
-    written = Written(segment.languages[rows], *spelt)
-    return Bags(counts, segment.features.take(np.flatnonzero(used)), written)
 
 
 def _lengths(bags: Bags) -> tuple[np.ndarray, np.ndarray]:
@@ -94,9 +80,11 @@ def _assemble(
     assert len(keys) <= MOST_ROWS
     used = np.zeros(len(bags.features.keys), bool)
     used[bags.counts.indices] = True
-    features = bags.features.take(np.flatnonzero(used))
+    features, columns = bags.features, bags.counts.indices.astype(np.int32, copy=False)
+    if not used.all():
+        features, columns = features.take(np.flatnonzero(used)), bounds_of(used)[columns]
     assert len(features.keys) <= MOST_FEATURES
-    columns, bounds = bounds_of(used)[bags.counts.indices], bags.counts.indptr.astype(np.int32)
+    bounds = bags.counts.indptr.astype(np.int32)
     counts = sparse.csr_array((bags.counts.data, columns, bounds), (len(keys), len(features.keys)))
     cells, inverted = columns.view(np.uint32) << COUNT_BITS | counts.data, counts.tocsc()
     postings = inverted.indptr.astype(np.int32), inverted.indices.astype(np.uint16), inverted.data
@@ -107,7 +95,9 @@ def _assemble(
 def _written(bags: Bags, order: np.ndarray) -> tuple[np.ndarray, Spellings, Spellings]:
     """Of the documents in `order`."""
     size = bags.counts.shape[0]
-    none = Spelt([], np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint32))
+    none = Spelt(
+        Strings.of([]), np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint32)
+    )
     languages, *spelt = bags.written or Written(np.zeros(size, np.uint8), none, none)
     rows = np.full(size, -1, np.int32)
     rows[order] = np.arange(len(order))
@@ -123,8 +113,7 @@ def make_segment(
 ) -> Segment:
     """Of two documents with one id, the later stays. With `slots`, their titles are kept."""
     ids = [document["id"] for document in documents]
-    keys, last = np.unique(text_keys(reversed(ids)), return_index=True)
-    order = len(ids) - 1 - last
+    keys, order = last_of_each(text_keys(ids))
     fields = read_fields([documents[place] for place in order.tolist() if present])
     ordered = bags._replace(counts=bags.counts[order])
     rows = Strings.of(ids).take(order), np.full(len(keys), present), keys
@@ -136,19 +125,7 @@ def make_tombstones(ids: Sequence[str]) -> Segment:
     return make_segment([{"id": name} for name in ids], empty_bags(len(ids)), present=False)
 
 
-def _join_written(parts: Sequence[Bags]) -> Written | None:
-    if len(written := [part.written for part in parts if part.written]) < len(parts):
-        return None
-    languages, *spelt = zip(*written, strict=True)
-    firsts = bounds_of([*map(len, languages)])
-    titles, others = (
-        together([own._replace(document=own.document + firsts[n]) for n, own in enumerate(some)])
-        for some in spelt
-    )
-    return Written(np.concatenate(languages), titles, others)
-
-
-def join_bags(parts: Sequence[Bags]) -> Bags:
+def _join_bags(parts: Sequence[Bags]) -> Bags:
     """One under another. A feature keeps its first label."""
     every = np.concatenate([part.features.keys for part in parts])
     keys, first, columns = np.unique(every, return_index=True, return_inverse=True)
@@ -158,24 +135,33 @@ def join_bags(parts: Sequence[Bags]) -> Bags:
     for start, (counts, *_) in zip(firsts, parts, strict=False):
         cells = counts.data, columns[start:].astype(np.int32)[counts.indices], counts.indptr
         widened.append(sparse.csr_array(cells, shape=(counts.shape[0], len(keys))))
-    features = Features(keys, terms, labels)
-    return Bags(sparse.vstack(widened, format="csr"), features, _join_written(parts))
+    return Bags(sparse.vstack(widened, format="csr"), Features(keys, terms, labels))
 
 
-def merge_segments(segments: Sequence[Segment], kept: np.ndarray) -> Segment:
-    """`kept` is a mask over their rows, end to end, which keeps at most one row of each id."""
+def merge_segments(
+    segments: Sequence[Segment], kept: np.ndarray, fields: Sequence[Placed] | None = None
+) -> Segment:
+    """`kept` is a mask over their rows, end to end, which keeps at most one row of each id.
+
+    `fields` are placed among those rows, and are the segments' own if they are left out. The result
+    has no amendments.
+    """
     keys = np.concatenate([segment.id_keys for segment in segments])
     order = np.flatnonzero(kept)[np.argsort(keys[kept])]
-    new_rows = np.full(len(keys), -1, np.int32)
+    new_rows = np.full(len(keys) + 1, -1, np.int32)  # the last is for a row of -1
     new_rows[order] = np.arange(len(order))
-    moves = np.split(new_rows, bounds_of([len(segment) for segment in segments])[1:-1])
-    counts, features, _ = join_bags([segment.bags for segment in segments])
+    moves = np.split(new_rows, bounds_of([len(segment) for segment in segments])[1:])[:-1]
+    if fields is None:
+        placed = [Placed(own.fields, rows) for own, rows in zip(segments, moves, strict=True)]
+    else:
+        placed = [Placed(own, new_rows[rows]) for own, rows in fields]
+    counts, features, _ = _join_bags([segment.bags for segment in segments])
     merged = _assemble(
         Strings.join([segment.ids for segment in segments]).take(order),
         np.concatenate([segment.present for segment in segments])[order],
         keys[order],
         Bags(counts[order], features),
-        join_fields([segment.fields for segment in segments], moves),
+        join_fields(placed),
         (
             np.concatenate([segment.languages for segment in segments])[order],
             join_spellings([segment.title_spellings for segment in segments], moves),

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numba
 import numpy as np
 
-from senserec.ragged import bounds_of, gather, owners
+from senserec.ragged import Strings, bounds_of, owners, run_bounds
 from senserec.runtime.records import record
 from senserec.terms.bags import Spelt
 
@@ -75,6 +74,35 @@ def _signatures(text: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 @numba.njit(cache=True, nogil=True)
+def _ranks(text: np.ndarray, bounds: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """Sorts `words` in place by their bytes, and gives each its place among the distinct ones."""
+    is_new = np.zeros(len(words), np.int32)
+    runs = [(0, len(words), 0)]  # of words that agree in so many bytes
+    while runs:
+        first, end, depth = runs.pop()
+        chunks = np.zeros(end - first, np.uint64)  # the next 8 bytes; no word has a byte of 0
+        for place in range(end - first):
+            start, stop = bounds[words[first + place]] + depth, bounds[words[first + place] + 1]
+            for at in range(start, min(start + 8, stop)):
+                chunks[place] |= np.uint64(text[at]) << np.uint64(56 - 8 * (at - start))
+        order, start = np.argsort(chunks, kind="mergesort"), 0
+        words[first:end] = words[first:end][order]
+        for place in range(1, len(order) + 1):
+            if place < len(order) and chunks[order[place]] == chunks[order[start]]:
+                continue
+            if place - start > 1 and np.uint8(chunks[order[start]]):
+                runs.append((first + start, first + place, depth + 8))
+            is_new[first + start], start = 1, place
+    return np.cumsum(is_new) - 1
+
+
+def _as_strings(spellings: Spellings) -> Strings:
+    """Without their ENDs."""
+    ends = np.arange(len(spellings.starts), dtype=np.int32)
+    return Strings(spellings.text[spellings.text != END], spellings.starts - ends)
+
+
+@numba.njit(cache=True, nogil=True)
 def _invert(word: np.ndarray, row: np.ndarray, slots: np.ndarray, words: int) -> tuple:
     """The `bounds`, `rows` and `slots` of occurrences that are in the order of their rows."""
     bounds, last = np.zeros(words + 1, np.int32), np.full(words, -1, np.int32)
@@ -100,15 +128,15 @@ def make_spellings(spelt: Spelt) -> Spellings:
     if len(row) and row.min() < 0:
         word, row, slots = word[row >= 0], row[row >= 0], slots[row >= 0]
     used = np.flatnonzero(np.bincount(word, minlength=len(words)))
-    written = list(map(words.__getitem__, used.tolist()))
-    numbers = {each: number for number, each in enumerate(dict.fromkeys(sorted(written)))}
     places = np.zeros(len(words), np.int32)
-    places[used] = np.fromiter(map(numbers.__getitem__, written), np.int32, len(written))
+    places[used] = ranks = _ranks(np.array(words.text), words.bounds, used)
+    distinct = words.take(used[run_bounds(ranks)[:-1]])
     order = np.argsort(row := row.astype(np.uint16), kind="stable")
     ordered = places[word[order]], row[order], slots[order].astype(np.uint32)
-    bounds, rows, bits = _invert(*ordered, len(numbers))
+    bounds, rows, bits = _invert(*ordered, len(distinct))
     bits = bits.astype(np.min_scalar_type(bits.max(initial=0)))
-    text = np.frombuffer(pack_words(list(numbers)), np.uint8)
+    text = np.insert(distinct.text, distinct.bounds[1:], END)
+    text.flags.writeable = False  # so that kernels are compiled for one kind of text only
     starts = word_starts(text)
     return Spellings(text, starts, _signatures(text, starts), bounds, rows, bits)
 
@@ -122,18 +150,10 @@ def without_slots(spellings: Spellings, slots: int) -> Spellings:
     return replace(spellings, bounds=bounds, rows=spellings.rows[kept], slots=spellings.slots[kept])
 
 
-def spelt_at(spellings: Spellings, places: np.ndarray) -> Spelt:
-    """The occurrences in the rows that have a place; `places` is -1 for the others."""
-    at = np.flatnonzero((places >= 0).take(spellings.rows))
-    used, word = np.unique(spellings.bounds.searchsorted(at, "right") - 1, return_inverse=True)
-    words = unpack_words(spellings.text[gather(spellings.starts, used)[0]])
-    return Spelt(words, word, places[spellings.rows[at]], spellings.slots[at])
-
-
 def join_spellings(parts: Sequence[Spellings], new_rows: Sequence[np.ndarray]) -> Spellings:
     """`new_rows` says, for each part, where each of its rows goes; -1 drops it."""
     firsts = bounds_of([len(part.signatures) for part in parts])
     word = np.concatenate([owners(part.bounds) + firsts[n] for n, part in enumerate(parts)])
     row = np.concatenate([rows[part.rows] for part, rows in zip(parts, new_rows, strict=True)])
-    words = list(chain.from_iterable(part.words for part in parts))
+    words = Strings.join([*map(_as_strings, parts)])
     return make_spellings(Spelt(words, word, row, np.concatenate([part.slots for part in parts])))

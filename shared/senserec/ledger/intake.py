@@ -9,10 +9,10 @@ import msgpack
 from senserec import limits
 from senserec.errors import Problem
 
-# A batch takes a stage some tens of milliseconds, which is all that small work waits behind.
+# A batch takes a stage up to a fifth of a second, which is all that small work waits behind.
 BATCH_ROWS = {
-    "tag": 1_000,
-    "index": 1_000,
+    "tag": 2_500,
+    "index": 2_500,
     "remove": 1_000,
     "rate": 5_000,
     "record": 5_000,
@@ -20,14 +20,15 @@ BATCH_ROWS = {
     "unrate": 5_000,
     "batch": 20,
 }
-BATCH_BYTES = 500_000
-# Work of at most a tenth of a batch is interactive.
-SMALL_SHARE = 10
+BATCH_BYTES = 2_000_000
+NETWORK_BATCH_BYTES = 100_000  # of documents for the encoder's network, which is far slower
+# Work is interactive up to a tenth of a batch's rows, and up to this size.
+SMALL_SHARE, SMALL_BYTES = 10, 50_000
 
 
 def is_bulk(action: str, rows: int, size: int) -> bool:
     many = rows * SMALL_SHARE > BATCH_ROWS.get(action, SMALL_SHARE)
-    return rows > 1 and (many or size * SMALL_SHARE > BATCH_BYTES)
+    return rows > 1 and (many or size > SMALL_BYTES)
 
 
 class Batch(NamedTuple):
@@ -61,6 +62,7 @@ def take_in(
     rows: Iterable[tuple[int, Any]],
     check: Callable[[Any], tuple[Any, ...]] = tuple,
     most: int = 0,
+    for_network: bool = False,
 ) -> Intake:
     """`check` gives a row's values, or raises ValueError. A row may itself be a ValueError.
 
@@ -69,6 +71,7 @@ def take_in(
     intake, packer = Intake(action), msgpack.Packer()
     packed: list[bytes] = []
     size, most = 0, most or BATCH_ROWS.get(action, 1)
+    most_bytes = NETWORK_BATCH_BYTES if for_network and action == "tag" else BATCH_BYTES
 
     def close_batch() -> None:
         content = packer.pack_array_header(len(packed)) + b"".join(packed)
@@ -89,7 +92,7 @@ def take_in(
                 intake.errors.append({"row": number, "reason": str(reason)})
             continue
         size += len(packed[-1])
-        if len(packed) == most or size >= BATCH_BYTES:
+        if len(packed) == most or size >= most_bytes:
             close_batch()
             size = 0
     if packed:

@@ -13,7 +13,8 @@ from senserec.index.postings import add_postings
 from senserec.index.spellings import Spellings
 from senserec.lexicon import NOUN, load_pack
 from senserec.lexicon.nouns import forms, plurals, singulars, synsets_of
-from senserec.terms.bags import COUNTS, synset_name
+from senserec.terms.bags import COUNTS
+from senserec.terms.entries import synset_name
 from senserec.terms.features import Kind, group_of, kind_of, slot_of, term_keys
 from senserec.terms.glossary import Entry, Glossary, Phrase
 from senserec.terms.languages import CODES, ENGLISH

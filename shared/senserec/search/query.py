@@ -13,7 +13,7 @@ from senserec.lexicon import load_pack
 from senserec.lexicon.pack import NOUN
 from senserec.search.operators import Operators, read_operators
 from senserec.tagging import tag_texts
-from senserec.terms.bags import synset_name
+from senserec.terms.entries import synset_name
 from senserec.terms.features import Kind, term_key, term_keys
 from senserec.terms.glossary import NO_GLOSSARY, Glossary
 from senserec.terms.languages import ENGLISH, ONLY_ENGLISH, Languages, detect_language

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from senserec.lexicon import load_pack
 from senserec.lexicon.pack import NOUN
 from senserec.search.query import NARROW_CONCEPT, synsets_below
-from senserec.terms.bags import synset_name
+from senserec.terms.entries import synset_name
 from senserec.terms.features import Kind, term_key
 from senserec.terms.glossary import Glossary
 from senserec.terms.words import stem

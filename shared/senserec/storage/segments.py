@@ -12,7 +12,7 @@ from senserec.storage.mirror import Mirror
 
 
 def append(connection: Connection, index_id: int, segment: Segment) -> None:
-    if len(segment):
+    if len(segment) or len(segment.amendments):
         stored = collections.index_row(connection, index_id)
         names = [*stored.segments, files.write(connection, index_id, records.dump(segment))]
         collections.change_index(connection, index_id, segments=names, version=stored.version + 1)

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
-from itertools import chain, compress, repeat
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from senserec.lexicon import load_pack
 from senserec.ragged import Strings, bounds_of, gather, owners
 from senserec.runtime.records import record
-from senserec.terms.features import KIND_BITS, Kind, slot_of, term_keys
+from senserec.terms import entries
+from senserec.terms.entries import Entries, entries_of
+from senserec.terms.features import KIND_BITS, Kind, slot_of
 from senserec.terms.glossary import NO_GLOSSARY, Glossary
 from senserec.terms.languages import CODES, ENGLISH, SAMPLE, detect_language
 from senserec.terms.sensed import SensedWords
 from senserec.terms.slots import Document, slot_texts, values_of
-from senserec.terms.words import content_words, name_words, split_words, stem, tag_term
 from senserec.wsd import DOUBTFUL
 
 # A count is stored in a byte, as its place here. A sense counts as much as it is certain, so small
@@ -43,7 +42,7 @@ class Features:
 class Spelt(NamedTuple):
     """Occurrences of words, before stemming. `words` may repeat."""
 
-    words: list[str]
+    words: Strings
     word: np.ndarray
     document: np.ndarray
     slots: np.ndarray  # uint32, with a bit for each slot that it stands in
@@ -100,8 +99,8 @@ class _Occurrences(NamedTuple):
     key: np.ndarray
     weight: np.ndarray
     spelling: np.ndarray  # into `terms` and `labels`
-    terms: list[str]
-    labels: list[str]
+    terms: Strings
+    labels: Strings
 
     @property
     def spelt(self) -> Spelt:
@@ -110,31 +109,22 @@ class _Occurrences(NamedTuple):
 
 
 def _number(texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+    numbers = dict(zip(dict.fromkeys(texts), count()))
     return list(numbers), np.fromiter(map(numbers.__getitem__, texts), np.int32, len(texts))
 
 
 def _occurrences(
-    texts: _Texts,
-    parts: Sequence[Sequence[str]],
-    kind: Kind,
-    language: str = ENGLISH,
-    weight: np.ndarray | None = None,
+    texts: _Texts, found: Entries, kind: Kind, weight: np.ndarray | None = None
 ) -> _Occurrences:
-    """`parts` are the words of each distinct text, or the text itself."""
-    labels, spelling = _number(list(chain.from_iterable(parts)))
-    at, text = gather(bounds_of(np.fromiter(map(len, parts), np.int32, len(parts))), texts.which)
-    spelling, terms = spelling[at], list(map(tag_term, labels)) if kind == Kind.TAG else labels
-    if kind == Kind.WORD:
-        terms = list(map(stem, labels, repeat(language)))
-    keys = term_keys(kind, terms)[spelling] | (texts.slot[text] << KIND_BITS | np.uint8(kind))
-    weights = np.ones(len(at), np.float32) if weight is None else weight[text]
-    return _Occurrences(texts.document[text], keys, weights, spelling, terms, labels)
+    """`found` are the entries of the distinct texts."""
+    spelling, text = gather(found.bounds, texts.which)
+    keys = found.keys[spelling] | (texts.slot[text] << KIND_BITS | np.uint8(kind))
+    weights = np.ones(len(text), np.float32) if weight is None else weight[text]
+    return _Occurrences(texts.document[text], keys, weights, spelling, found.terms, found.labels)
 
 
-@cache
-def synset_name(synset: int) -> str:
-    return load_pack().synset_name(synset)
+def _read(texts: _Texts, read: entries.Reader, kind: Kind, language: str = ENGLISH) -> _Occurrences:
+    return _occurrences(texts, entries_of(read, texts.distinct, language), kind)
 
 
 def _languages(documents: Sequence[Document], analysis: Analysis) -> np.ndarray:
@@ -150,10 +140,6 @@ def _languages(documents: Sequence[Document], analysis: Analysis) -> np.ndarray:
     return np.array(found, np.uint8)
 
 
-# Batches have most of their words in common.
-_content_words = lru_cache(maxsize=1 << 16)(content_words)
-
-
 def _own_concepts(
     glossary: Glossary, texts: _Texts, tokens: SensedWords
 ) -> tuple[_Occurrences, SensedWords]:
@@ -164,10 +150,9 @@ def _own_concepts(
     names, which = _number([each.entry.name for each in found])
     firsts = np.array([each.first for each in found], np.int64)
     own = _Texts(names, which, texts.document[firsts], texts.slot[firsts])
-    terms = [[glossary.entries[name].term] for name in names]
-    occurrences = _occurrences(own, terms, Kind.SENSE)
-    labels = [glossary.by_term[term].name for term in occurrences.terms]
-    return occurrences._replace(labels=labels), replace(tokens, synset=synset)
+    terms = [glossary.entries[name].term for name in names]
+    packed = [entries.entry(Kind.SENSE, term, glossary.by_term[term].name) for term in terms]
+    return _occurrences(own, entries.unpack(packed), Kind.SENSE), replace(tokens, synset=synset)
 
 
 def _in_prose(
@@ -180,7 +165,7 @@ def _in_prose(
         found, tokens = _own_concepts(analysis.glossary, every, tokens)
         yield found, None
     for language, kept, words in every.by_language(languages):
-        parts = list(map(_content_words, words.distinct, repeat(language)))
+        stems = entries_of(entries.prose_stems, words.distinct, language)
         synset, confidence = tokens.synset[kept], tokens.confidence[kept]
         if language != ENGLISH:  # WordNet is English, and a German "Gift" is no present
             synset = np.full_like(synset, -1)
@@ -188,22 +173,21 @@ def _in_prose(
         # meets the same word read another way.
         doubt = np.where(confidence < DOUBTFUL, 1 - confidence, np.float32(0))
         doubt[synset < 0] = 1
-        found = _occurrences(words, parts, Kind.WORD, language, doubt)
+        found = _occurrences(words, stems, Kind.WORD, doubt)
         yield found._replace(weight=np.ones_like(found.weight)), found.spelt
         doubted = found.weight > 0
         keys = found.key[doubted] + (Kind.UNSENSED - Kind.WORD)
         columns = found.document[doubted], keys, found.weight[doubted], found.spelling[doubted]
         yield _Occurrences(*columns, found.terms, found.labels), None
 
-        sensed = (synset >= 0) & np.fromiter(map(bool, parts), bool, len(parts))[words.which]
+        sensed = (synset >= 0) & (np.diff(stems.bounds) > 0)[words.which]
         words = words.only(sensed)
         synsets, first, which = np.unique(synset[sensed], True, True)
-        names = [[synset_name(each)] for each in synsets.tolist()]
-        found = _occurrences(
-            words._replace(which=which), names, Kind.SENSE, weight=confidence[sensed]
+        senses = entries_of(entries.sense, synsets.tolist(), ENGLISH)._replace(
+            labels=Strings.of(map(words.distinct.__getitem__, words.which[first].tolist()))
         )
-        labels = [words.distinct[word] for word in words.which[first].tolist()]
-        yield found._replace(labels=labels), None
+        weight = confidence[sensed]
+        yield _occurrences(words._replace(which=which), senses, Kind.SENSE, weight), None
 
 
 def _in_names(
@@ -214,22 +198,24 @@ def _in_names(
     holders = labelled if slot_kind == "label" else analysis.slots
     values, document, slot = slot_texts(documents, holders, slot_kind)
     every = _Texts(*_number(values), document, slot)
-    if slot_kind != "title":
-        whole = [[text] if text.strip() else [] for text in every.distinct]
-        yield _occurrences(every, whole, Kind.LABEL if slot_kind == "label" else Kind.TAG), None
-    for language, _, texts in every.by_language(languages) if slot_kind != "label" else ():
-        words = list(map(split_words, texts.distinct))
-        terms = words if language == ENGLISH else [name_words(own, language) for own in words]
-        found = _occurrences(texts, terms, Kind.WORD, language)
-        yield found, (found if terms is words else _occurrences(texts, words, Kind.TOKEN)).spelt
+    if slot_kind == "label":
+        yield _read(every, entries.whole_label, Kind.LABEL), None
+        return
+    if slot_kind == "tags":
+        yield _read(every, entries.whole_tag, Kind.TAG), None
+    for language, _, texts in every.by_language(languages):
+        spelt = found = _read(texts, entries.name_stems, Kind.WORD, language)
+        if language != ENGLISH:  # its stop words are no terms, but they may be typed
+            spelt = _read(texts, entries.every_token, Kind.TOKEN, language)
+        yield found, spelt.spelt
         if slot_kind == "title":
-            yield _occurrences(texts, terms, Kind.TOKEN), None
+            yield _read(texts, entries.name_tokens, Kind.TOKEN, language), None
 
 
-def together(parts: Sequence[Spelt]) -> Spelt:
+def _together(parts: Sequence[Spelt]) -> Spelt:
     firsts = bounds_of([len(part.words) for part in parts])
     return Spelt(
-        list(chain.from_iterable(part.words for part in parts)),
+        Strings.join([part.words for part in parts]),
         np.concatenate([part.word + firsts[n] for n, part in enumerate(parts)]),
         np.concatenate([part.document for part in parts]),
         np.concatenate([part.slots for part in parts]),
@@ -243,15 +229,15 @@ def make_bags(documents: Sequence[Document], analysis: Analysis, tokens: SensedW
         list(_in_names(documents, analysis, kind, languages)) for kind in ("title", "tags", "label")
     )
     others = [*_in_prose(documents, analysis, tokens, languages), *tags, *label]
-    spelt = (together([own for _, own in part if own]) for part in (titles, others))
+    spelt = (_together([own for _, own in part if own]) for part in (titles, others))
     written, found = Written(languages, *spelt), [each for each, _ in (*others, *titles)]
     keys, column = np.unique(np.concatenate([each.key for each in found]), return_inverse=True)
     firsts = bounds_of([len(each.terms) for each in found])
     spellings = np.concatenate([each.spelling + firsts[n] for n, each in enumerate(found)])
     spelling = np.empty(len(keys), np.int32)
     spelling[column[::-1]] = spellings[::-1]  # the first one written is assigned last
-    terms = Strings.of(chain.from_iterable(each.terms for each in found))
-    labels = Strings.of(chain.from_iterable(each.labels for each in found))
+    terms = Strings.join([each.terms for each in found])
+    labels = Strings.join([each.labels for each in found])
     cells = np.concatenate([each.document for each in found]), column.astype(np.int32)
     weights = np.concatenate([each.weight for each in found])
     counts = sparse.csr_array((weights, cells), shape=(len(documents), len(keys)))

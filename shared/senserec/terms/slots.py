@@ -7,6 +7,8 @@ import numpy as np
 
 Document = Mapping[str, Any]
 
+_TEXT = frozenset([str])
+
 
 def values_at(holder: Any, path: str) -> list[Any]:
     """The values of a field, flattened. `a.b` names one within an object or a list of objects."""
@@ -21,11 +23,13 @@ def values_at(holder: Any, path: str) -> list[Any]:
 
 
 def values_of(document: Document, field: str) -> list[str]:
-    """A slot holds one value or a list of them, and null is absent."""
+    """A slot holds one value or a list of them, and null is absent. The list may be its own."""
     value = document.get(field)
     if type(value) is str:
         return [value]
     values = value if type(value) is list else values_at(document, field)
+    if _TEXT.issuperset(map(type, values)):
+        return values
     return [str(part) for part in values if part is not None]
 
 
