@@ -12,7 +12,7 @@ from senserec.lexicon import load_pack
 from senserec.ragged import gather
 from senserec.search.query import synsets_below
 from senserec.search.searcher import Searcher
-from senserec.terms.bags import synset_name
+from senserec.terms.entries import synset_name
 from senserec.terms.features import Kind, term_keys
 
 RIVAL_SHARE = 0.25  # of a sense's documents; a judgment
