@@ -96,3 +96,16 @@ def test_only_the_admin_key_chooses_a_pool(bench):
     new = "/v1/collections/new"
     assert bench.http.put(new, json={"pool": "big"}, headers=headers).status_code == 403
     assert bench.http.get(new).status_code == 404
+
+
+def test_no_key_passes_to_the_next_collection_of_a_name(bench):
+    both = bench.http.post("/v1/keys", json={"role": "read", "collections": ["c", "d"]}).json
+    kept = {"Authorization": f"Bearer {both['key']}"}
+    ended = [key(bench, role)[1] for role in ("write", "public")]
+    bench.http.put("/v1/collections/d", json={})
+    assert bench.http.get(C, headers=ended[0]).status_code == 200
+    bench.reset()
+    assert [bench.http.post(f"{C}/search", headers=h).status_code for h in ended] == [401, 401]
+    assert bench.http.get(C, headers=kept).status_code == 403
+    assert bench.http.get("/v1/collections/d", headers=kept).status_code == 200
+    assert [each["collections"] for each in bench.http.get("/v1/keys").json["items"]] == [["d"]]

@@ -116,13 +116,15 @@ def train(name: str, wait: bool, as_json: bool) -> None:
 @click.argument("name")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def delete(name: str, yes: bool) -> None:
-    """Delete a collection with all that it holds."""
-    collection = connect().collection(name)
+    """Delete a collection with all that it holds. Its keys end with it."""
+    collection = (client := connect()).collection(name)
+    keys = sum(name in key["collections"] for key in client.keys())  # noqa: SIM118
     if not yes:
         question = f"Delete {name}, with {_contents(collection.describe())}?"
+        question += f" {counted(keys, 'key')} will no longer open that name." * bool(keys)
         click.confirm(question, abort=True, err=True)
     collection.delete()
-    say(f"Deleted {name}.")
+    say(f"Deleted {name}." + f" It is taken out of {counted(keys, 'key')}." * bool(keys))
 
 
 COMMANDS = (collections,)

@@ -11,7 +11,7 @@ from senserec.api.settings import Settings
 from senserec.encoding.network import require_model
 from senserec.errors import Problem
 from senserec.ledger import settings
-from senserec.storage import collections
+from senserec.storage import collections, keys
 from senserec_gateway.access import caller, needs, require
 from senserec_gateway.backend import backend
 from senserec_gateway.shapes import Collection, InCollection, Items, Job, blueprint
@@ -75,9 +75,12 @@ def put_collection(path: InCollection, body: Settings) -> dict[str, Any]:
 
 @routes.delete("/<collection>", responses={204: None})
 def delete_collection(path: InCollection) -> Response:
-    """Delete a collection with all that it holds."""
+    """Delete a collection with all that it holds, and take it out of every key."""
     with backend().database.write() as connection:
         settings.delete(connection, collections.lock_named(connection, path.collection))
+        had_keys = keys.withdraw_from(connection, path.collection)
+    if had_keys:
+        backend().outlast_memories()
     return Response(status=204)
 
 

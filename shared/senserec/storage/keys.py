@@ -64,3 +64,15 @@ def listing(connection: Connection) -> list[dict[str, Any]]:
 def revoke(connection: Connection, key: str) -> None:
     if not connection.execute(keys.delete().where(keys.c.id == key)).rowcount:
         raise not_found("key", key)
+
+
+def withdraw_from(connection: Connection, name: str) -> bool:
+    """Take a collection out of every key, and revoke those left with none. False if none had it."""
+    every = connection.execute(sa.select(*keys.c["id", "collections"]).with_for_update())
+    concerned = [(key, names) for key, names in every if name in names]
+    for key, names in concerned:
+        if others := [other for other in names if other != name]:
+            connection.execute(keys.update().where(keys.c.id == key).values(collections=others))
+        else:
+            revoke(connection, key)
+    return bool(concerned)
