@@ -7,6 +7,9 @@ from typing import Any
 
 TYPE_NAME = r"^[a-z][a-z0-9_]{0,31}$"
 VIEW = "view"
+ANONYMOUS = "anonymous:"  # followed by a visit's id, it is the user that the visit is stored as
+# Begins the users who stand for no one person, and so count in no model and no trend.
+UNCOUNTED = f"{ANONYMOUS}:"
 THEN_RATED = " Rated:1"  # ends a tally whose pair has a later rating; no type has a capital
 # Three steps of commitment: looking, choosing and paying. They are a convention, not fitted.
 DEFAULT_WEIGHTS: dict[str, float] = {

@@ -7,7 +7,9 @@ import pytest
 
 from harness.bench import C
 from senserec import limits
+from senserec.events import DEFAULT_WEIGHTS
 from senserec.runtime.config import Config
+from senserec.storage import ratings
 from senserec.storage.backup import back_up, restore
 from senserec_gateway.app import create_app
 
@@ -234,3 +236,32 @@ def test_each_visitor_has_a_rate_limit(bench, gateway, proxies):
     one_household = "2001:db8::1", "2001:db8::2", "192.0.2.9, 2001:db8::3"
     assert through(public, *one_household) == [True, True, False]
     assert through(public, "192.0.2.1") == [bool(proxies)]
+
+
+def test_one_address_cannot_pass_for_a_crowd(bench, gateway):
+    http, public = gateway(visitor_rate=30), bearer(key(bench, "public")["key"])
+
+    def click(visits, address="192.0.2.1"):
+        rows = [{"document": "d", "type": "click", "visit": visit} for visit in visits]
+        sent = {"json": rows, "headers": public, "environ_base": {"REMOTE_ADDR": address}}
+        assert http.post(f"{C}/events", **sent).status_code == 202
+
+    click([None] * 5 + [f"v{n}" for n in range(20)])
+    click(["v0", "late"])
+    click(["other"], "192.0.2.2")
+    bench.drain()
+    with bench.database.read() as connection:
+        asked = connection, bench.head().id, DEFAULT_WEIGHTS
+        trained, trending = [*ratings.everything(*asked)], ratings.recent(*asked, 0, None, 99)
+    counted = {"anonymous:other": 1, "anonymous:v0": 2, "anonymous:v1": 1, "anonymous:v2": 1}
+    assert {row[0]: row[5] for row in trained} == {row[0]: row[5] for row in trending} == counted
+    assert len(bench.items("events")) == 28
+
+
+def test_a_visitor_has_only_a_few_trends_to_choose_from(bench):
+    bench.answer_reads_here()
+    bench.http.put(C, json={"placements": {"hot": {"half_life_hours": 0.5}}})
+    ann = bearer(token(bench, user="ann"))
+    bodies = [{"half_life_hours": 24}, {"placement": "hot"}, {"half_life_hours": 6.001}]
+    answers = [bench.http.post(f"{C}/trending", json=body, headers=ann) for body in bodies]
+    assert [answer.status_code for answer in answers] == [200, 200, 403]

@@ -215,3 +215,12 @@ def test_a_placement_sets_options_that_only_some_lists_take(shop):
     shop.configure(placements={"again": {"repeats": True, "pin": ["d0"]}})
     assert listed(shop, "recommend", placement="again")[0] == "d0"
     assert listed(shop, "similar", placement="again") == listed(shop, "similar")
+
+
+def test_a_placement_sorts_a_search(shop):
+    shop.configure(placements={"az": {"sort": ["sizes:desc"]}})
+    by_size = listed(shop, "search", sort=["sizes:desc"])
+    assert listed(shop, "search", placement="az") == by_size != listed(shop, "search")
+    assert listed(shop, "similar", placement="az") == listed(shop, "similar")
+    with pytest.raises(Problem, match=":asc"):
+        shop.configure(placements={"az": {"sort": ["sizes:up"]}})

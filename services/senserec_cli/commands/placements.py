@@ -41,6 +41,8 @@ def list_(collection: str, as_json: bool) -> None:
 @rules_options
 @click.option("--method", metavar="NAME", help="A method other than the default.")
 @click.option("--diversity", type=click.FloatRange(0, 1), help="Trade score for variety.")
+@click.option("--sort", multiple=True, metavar="FIELD:ORDER", help="For a search. Repeatable.")
+@click.option("--half-life-hours", type=float, help="For what is trending.")
 @click.option(
     "--split",
     metavar="JSON",
@@ -52,6 +54,7 @@ def set_(name: str, collection: str, as_json: bool, **options: Any) -> None:
     """Store the placement NAME, in place of any of that name."""
     source = connect().collection(collection)
     source.describe()  # a misspelt name is an error, not a new collection
+    options["sort"] = [*options["sort"]] or None
     _show(source.configure(placements={name: options})["placements"], as_json)
 
 

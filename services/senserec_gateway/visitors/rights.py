@@ -4,24 +4,27 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 import orjson
+from flask import current_app
 
 from senserec import limits
 from senserec.api.events import EVENT_FIELDS
 from senserec.api.field_options import fields_named
 from senserec.api.fields import clean_id
+from senserec.api.ranking import TREND_HOURS
 from senserec.api.rows import epoch_seconds
 from senserec.api.tokens import VisibleRequest
 from senserec.errors import Problem, not_found
+from senserec.events import ANONYMOUS, UNCOUNTED
 from senserec_gateway.backend import ask
 from senserec_gateway.bodies import Request
 from senserec_gateway.visitors.tokens import Visitor
 
 Json = dict[str, Any]
 
-ANONYMOUS = "anonymous:"  # followed by a visit's id, it is the user that the visit is stored as
+# A recommender ranks all recent feedback for each half-life, and keeps only some such lists.
+HALF_LIVES = 1, TREND_HOURS, 24, 72, 168  # hours
 
 
 def forbidden(what: str) -> Problem:
@@ -79,6 +82,14 @@ def _check_recommend(request: Request, visitor: Visitor, allowed: frozenset[str]
         options["ratings"] = []
 
 
+def _check_trending(request: Request, visitor: Visitor, allowed: frozenset[str]) -> None:
+    if _check_options(request, visitor, allowed).get("half_life_hours") not in (None, *HALF_LIVES):
+        listed = ", ".join(map(str, HALF_LIVES))
+        raise forbidden(
+            f"ask for a `half_life_hours` other than {listed}; a placement may hold any"
+        )
+
+
 def _check_own(request: Request, visitor: Visitor, allowed: frozenset[str]) -> None:
     """For routes that name the user in their path or their query."""
     named = [(request.view_args or {}).get("id"), *request.args.getlist("user")]
@@ -101,6 +112,12 @@ def _check_documents(request: Request, rows: list[Json]) -> None:
         raise not_found("document", unknown[0])
 
 
+def _anonymous_user(request: Request, visit: Any) -> str:
+    if visit and current_app.extensions["rate_limit"].counts(str(visit), request.environ):
+        return f"{ANONYMOUS}{visit}"
+    return f"{UNCOUNTED}{time.time() // 3_600:.0f}"  # one an hour, so that none grows without end
+
+
 def _check_rows(request: Request, visitor: Visitor, allowed: frozenset[str]) -> None:
     rows = request.json_rows()
     if len(rows) > limits.VISITOR_ROWS:
@@ -110,7 +127,7 @@ def _check_rows(request: Request, visitor: Visitor, allowed: frozenset[str]) -> 
         _check_names(row, allowed)
         if row.get("user") is not None:
             _check_user(visitor, row["user"])
-        row["user"] = visitor.user or f"{ANONYMOUS}{row.get('visit') or uuid4().hex}"
+        row["user"] = visitor.user or _anonymous_user(request, row.get("visit"))
         # A time in the future would outlast every later rating, and never cease to trend.
         with suppress(ValueError):
             if epoch_seconds(row.get("timestamp")) > time.time():
@@ -142,7 +159,7 @@ ROUTES = {
     "recommendations.recommendations": _route(_check_own, query="limit offset"),
     "recommendations.related": _route(_check_options, f"{LISTING} document documents explain"),
     "recommendations.similar": _route(_check_options, f"{LISTING} document explain"),
-    "recommendations.trending": _route(_check_options, f"{LISTING} half_life_hours"),
+    "recommendations.trending": _route(_check_trending, f"{LISTING} half_life_hours"),
     "search.search": _route(
         _check_options, f"{LISTING} query senses narrower highlight facets facet_limit sort"
     ),

@@ -5,7 +5,8 @@ from typing import Any
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from senserec.api.fields import Id, Strict
-from senserec.api.ranking import Days, Recency
+from senserec.api.ranking import Days, Hours, Recency
+from senserec.api.retrieval import Sort
 from senserec.api.selection import Boosts, Cap, Filter, Pins
 
 PLACEMENTS = 100
@@ -26,6 +27,8 @@ class Options(Strict):
     repeats: bool | None = None
     recency: Recency | None = None
     fade_days: Days | None = None
+    sort: Sort | None = None
+    half_life_hours: Hours | None = None
 
     @model_serializer(mode="wrap")
     def _as_given(self, dump: SerializerFunctionWrapHandler) -> Any:

@@ -16,6 +16,7 @@ TREND_HOURS = 6  # a convention: this morning outweighs yesterday
 
 Concepts = Annotated[list[Id], Field(max_length=STATED_CONCEPTS)]
 Days = Annotated[float, Field(ge=1e-4, le=1e6)]
+Hours = Annotated[float, Field(ge=0.01, le=1e6)]
 
 
 class Preferences(Strict):
@@ -108,8 +109,8 @@ class RelatedRequest(Selection, Explained):
 
 
 class TrendingRequest(Selection):
-    half_life_hours: float = Field(
-        TREND_HOURS, ge=0.01, le=1e6, description="A user counts half as much after this long."
+    half_life_hours: Hours = Field(
+        TREND_HOURS, description="A user counts half as much after this long."
     )
 
 

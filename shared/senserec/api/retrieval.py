@@ -26,6 +26,11 @@ def _check_sort(text: str) -> str:
     return text
 
 
+Sort = Annotated[
+    list[Annotated[Id, AfterValidator(_check_sort)]], Field(max_length=limits.SORT_FIELDS)
+]
+
+
 class WithFeatures(Strict):
     method: str | None = None
     features: FeatureSet = "both"
@@ -59,9 +64,7 @@ class SearchRequest(Selection, WithFeatures):
     facet_limit: int = Field(
         20, ge=1, le=limits.FACET_VALUES, description="How many of each facet's values to give."
     )
-    sort: list[Annotated[Id, AfterValidator(_check_sort)]] | None = Field(
-        None, max_length=limits.SORT_FIELDS, examples=[["price:desc"]]
-    )
+    sort: Sort | None = Field(None, examples=[["price:desc"]])
 
     @model_validator(mode="after")
     def _asks_something(self) -> "SearchRequest":

@@ -24,7 +24,7 @@ from senserec.recommend.trends import Activity, horizon_seconds, rising
 
 Json = dict[str, Any]
 
-KEPT_TRENDS = 4  # each for another half-life
+KEPT_TRENDS = 16  # each for another half-life: those open to visitors, and placements' own
 # A visitor's score gains this times log(1 + the trend's score). Popularity counts for about the
 # log of a document's users, so ten users within the hour come level with some hundreds of old.
 TREND_WEIGHT = 2.5

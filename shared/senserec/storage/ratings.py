@@ -8,13 +8,14 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from senserec.api.rows import shown_time
-from senserec.events import GIVEN, THEN_RATED, VIEW, Weigher
+from senserec.events import GIVEN, THEN_RATED, UNCOUNTED, VIEW, Weigher
 from senserec.storage.database import LOOKED_UP, in_lists, replacing, rows_at, upsert
 from senserec.storage.schema import events, ratings, users
 
 _c = ratings.c
 HERE = _c.collection_id == sa.bindparam("collection")
 PRESENT = _c.rating.is_not(None) | _c.tally.is_not(None)
+_COUNTED = sa.func.substr(_c.user, 1, len(UNCOUNTED)) != UNCOUNTED
 _RATED_AT = sa.func.coalesce(_c.timestamp, _c.received)
 TIME = sa.case(
     (_c.event_time > _RATED_AT, _c.event_time), else_=sa.func.coalesce(_RATED_AT, _c.event_time)
@@ -126,7 +127,7 @@ def everything(
         weighed, user, document = Weigher(weights), "", ""
         while rows := _plain_rows(
             connection,
-            _after(user, document, TIME, _TALLY).limit(PAGE),
+            _after(user, document, TIME, _TALLY).where(_COUNTED).limit(PAGE),
             {"collection": collection},
         ):
             yield _weighed(rows, weighed)
@@ -152,7 +153,7 @@ def recent(
     active = active if changed_after is None else active.where(u.version > changed_after)
     names = connection.scalars(active.order_by(u.latest.desc()).limit(most)).all()
     query = sa.select(_c.user, _c.document, _c.rating, TIME, _TALLY).where(
-        HERE, PRESENT, since <= TIME, _c.user.in_(sa.bindparam("names", expanding=True))
+        HERE, PRESENT, _COUNTED, since <= TIME, _c.user.in_(sa.bindparam("names", expanding=True))
     )
     weighed, found = Weigher(weights), list[tuple[Any, ...]]()
     for some in in_lists(names, LOOKED_UP):
