@@ -139,7 +139,9 @@ class FileImport:
             self._collection.configure(**self._changes)
         with progress_bar("Importing", self._import.review.total) as advance:
             written = self._import.send(self._collection, wait, advance)
-        written["notes"] = notes
+        for note in written["notes"]:
+            say(note, err=True)
+        written["notes"][:0] = notes
         return written
 
     def say_refusals(self, written: Written) -> None:

@@ -76,7 +76,8 @@ def _as_problem(error: Exception) -> Problem:
             error.name.lower().replace(" ", "_"), error.description or "", error.code or 500
         )
     if isinstance(error, UNAVAILABLE) or getattr(error, "errno", None) in NO_ROOM:
-        return unavailable(error)
+        log.warning("%s", (problem := unavailable(error)).detail)
+        return problem
     if isinstance(error, REDIS_DOWN):
         return redis_unavailable(error)
     log.error("a request failed: %s", describe_failure(error))

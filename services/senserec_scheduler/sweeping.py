@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from senserec.api.insights import KEPT_DAYS, InsightsRequest
 from senserec.storage import events, feedback, results, schema, users
 from senserec.storage.collections import listing, lock
-from senserec.storage.database import Database, in_lists, is_blob
+from senserec.storage.database import Database, delete_some, in_lists, is_blob
 from senserec.storage.schema import collections, indexes, jobs, steps, withdrawals
 
 # The most that one transaction deletes. SQLite overwrites every byte that it frees.
@@ -35,12 +35,8 @@ def _delete(database: Database, table: sa.Table, *where: Any, rows: int = ROWS) 
             if not (sizes := connection.scalars(sized).all()):
                 return
         fitting = max(bisect(list(accumulate(sizes)), BYTES), 1)
-        some = sa.select(*table.primary_key).where(*where).limit(fitting)
-        # If PostgreSQL has to wait for a row, it checks only the outer conditions on the row as it
-        # is afterwards. Without them, a document that has just replaced its tombstone would go.
-        chosen = sa.tuple_(*table.primary_key).in_(some.correlate(None))
         with database.write() as connection:
-            connection.execute(table.delete().where(chosen, *where))
+            delete_some(connection, table, fitting, *where)
         sleep(PAUSE_SECONDS)
 
 
@@ -111,16 +107,15 @@ def _sweep_rating_tombstones(database: Database) -> None:
         found = connection.scalars(sa.select(c.collection_id).where(dead).distinct()).all()
     for collection in found:
         which = c.collection_id == collection, dead, _is_settled(collection, c.write)
-        some = sa.select(*schema.ratings.primary_key).where(*which).limit(ROWS)
-        delete = schema.ratings.delete().where(sa.tuple_(*schema.ratings.primary_key).in_(some))
         while True:
             with database.read() as connection:
-                if not connection.execute(some.limit(1)).first():
+                if not connection.execute(sa.select(c.user).where(*which).limit(1)).first():
                     break
             with database.write() as connection:
                 if (head := lock(connection, collection)) is None:
                     break
-                users.forget_idle(connection, head, {*connection.scalars(delete.returning(c.user))})
+                gone = delete_some(connection, schema.ratings, ROWS, *which)
+                users.forget_idle(connection, head, {key.user for key in gone})
             sleep(PAUSE_SECONDS)
 
 

@@ -16,7 +16,9 @@ from senserec.lexicon.parts import ENGLISH
 from senserec.runtime.config import Config
 from senserec.storage import collections, schema
 from senserec.storage.backup import back_up, restore
+from senserec.storage.database import Database, upsert
 from senserec_gateway.app import create_app
+from senserec_scheduler import sweeping
 from senserec_scheduler.refreshing import start_refreshes
 from senserec_scheduler.sweeping import sweep
 
@@ -248,3 +250,26 @@ def test_a_document_that_comes_back_while_its_tombstone_is_swept_stays(bench):
         steps.commit(step, store_and_linger)
         sweeps[0].result()
     assert [document["id"] for document in bench.items("documents")] == ["x"]
+
+
+def test_sweeping_ten_times_the_rows_is_ten_times_the_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(sweeping, "PAUSE_SECONDS", 0)
+
+    def work(rows):
+        """In thousands of SQLite's instructions."""
+        ticks = []
+        with closing(Database(f"sqlite:///{tmp_path}/{rows}")) as database:
+            database.migrate()
+            tables = [(schema.users, (0, 0, 0, 0)), (schema.documents, (0, 1, b"", None))]
+            with database.write() as connection:
+                for table, rest in tables:
+                    upsert(connection, table, [(1, str(n), *rest) for n in range(rows)], "")
+                driver = connection.connection.driver_connection
+            driver.set_progress_handler(lambda: ticks.append(1), 1_000)
+            for table, _ in tables:
+                sweeping._delete(database, table, table.c.collection_id == 1, rows=100)
+                with database.read() as connection:
+                    assert not connection.execute(sa.select(table)).all()
+        return len(ticks)
+
+    assert 0 < work(5_000) < 12 * work(500)

@@ -15,6 +15,7 @@ class Gateway:
 
     def __init__(self):
         self.requests, self.failures, self.open, self.most_open = [], [], {}, 0
+        self.notes = []
 
     def __call__(self, verb, path, body, headers):
         self.requests.append((path, body, headers["Idempotency-Key"]))
@@ -32,7 +33,13 @@ class Gateway:
         name = str(len(self.requests))
         self.open[name] = {"id": name, "status": "queued", "error": None, "errors": errors}
         self.open[name] |= {"accepted": len(rows) - len(errors), "rejected": len(errors)}
-        self.open[name] |= {"notes": [], "new": 0, "changed": 0, "unchanged": 0, "deleted": 0}
+        self.open[name] |= {
+            "notes": self.notes,
+            "new": 0,
+            "changed": 0,
+            "unchanged": 0,
+            "deleted": 0,
+        }
         self.most_open = max(self.most_open, len(self.open))
         return self.open[name]
 
@@ -81,3 +88,10 @@ def test_the_client_and_the_command_line_load_nothing_heavy(code):
     script = f"{code}; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "rich", "sqlalchemy", "openpyxl"} & set(loaded)
+
+
+@pytest.mark.parametrize("size", [1, 5])
+def test_the_notes_of_every_job_reach_the_caller(gateway, films, size):
+    gateway.notes = ["Take note."]
+    written = films.add_documents([{"id": n, "title": "A"} for n in range(size)])
+    assert written["notes"] == ["Take note."]

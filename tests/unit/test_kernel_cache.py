@@ -60,3 +60,12 @@ def test_an_upgrade_runs_nothing_that_numba_cached_by_its_own_rules(package):
 def test_importing_the_package_loads_neither_numpy_nor_numba():
     code = "import sys, senserec; assert not {'numpy', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_what_was_compiled_from_older_source_is_deleted(package):
+    run(package)
+    (gone := package / "__pycache__" / "removed.kernel-2.py311.nbi").touch()
+    (package / "constant.py").write_text("VALUE = 2\n")
+    run(package)
+    assert len([*gone.parent.glob("*.nb[ic]")]) == 6  # an index and its code for each kernel
+    assert run(package) == [2, 7, 0, 0]

@@ -131,5 +131,5 @@ def import_rows(
         if inferred and not any(map(collection.describe().get, inferred)):
             collection.configure(**inferred)
         written = work.send(collection, wait, progress)
-    written["notes"] = notes
+    written["notes"][:0] = notes
     return written

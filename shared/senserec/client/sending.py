@@ -21,7 +21,7 @@ def summed(jobs: list[Job], errors: list[RefusedRow], unsent: int) -> Written:
         "unchanged": sum(job["unchanged"] for job in jobs),
         "deleted": sum(job["deleted"] for job in jobs),
         "errors": sorted(errors, key=lambda error: error["row"]),
-        "notes": [note for job in jobs for note in job["notes"]],
+        "notes": [*dict.fromkeys(note for job in jobs for note in job["notes"])],
         "jobs": jobs,
     }
 

@@ -10,6 +10,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name
@@ -51,6 +52,16 @@ def source_digest(file: Path) -> str:
     return hashlib.sha256(b"".join(digests.values())).hexdigest()[:16]
 
 
+@cache
+def _delete_superseded(folder: Path, file: Path, digest: str) -> None:
+    """What was compiled from other versions of the file, or from a neighbour that is gone."""
+    for compiled in folder.glob("*.nb[ic]"):
+        source = file.with_stem(compiled.name.partition(".")[0])
+        if f"-{digest}." not in compiled.name if source == file else not source.exists():
+            with suppress(OSError):  # another process may be at the same task
+                compiled.unlink()
+
+
 def _by_digest(locator: Any) -> type:
     """One of Numba's cache locators, made to serve only our kernels, and by their digests."""
 
@@ -58,7 +69,11 @@ def _by_digest(locator: Any) -> type:
         @classmethod
         def from_function(cls, function: Callable[..., Any], file: str) -> Any:
             ours = Path(file).is_relative_to(PACKAGE)
-            return super().from_function(function, file) if ours else None
+            if ours and (found := super().from_function(function, file)):
+                folder = Path(found.get_cache_path())
+                _delete_superseded(folder, Path(file), found.get_source_stamp())
+                return found
+            return None
 
         def get_source_stamp(self) -> str:
             return source_digest(Path(self._py_file))

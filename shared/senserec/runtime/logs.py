@@ -6,28 +6,37 @@ from contextvars import ContextVar
 
 current_job: ContextVar[str] = ContextVar("job", default="-")
 
-REPEAT_SECONDS = 60
+REPEAT_SECONDS, LONGEST_REPEAT_SECONDS = 60, 3_600
+BACKOFF = 4
 REMEMBERED_WARNINGS = 1_000
 
 
 class _Once(logging.Filter):
-    """An outage meets every request and every chore, so a warning is given once a minute."""
+    """An outage meets every request and every chore, so a warning is given ever more seldom.
+
+    Once it has not arisen for a minute, it is news again. An error is news for each job.
+    """
 
     def __init__(self) -> None:
-        self._given: dict[tuple[str, str], float] = {}
+        # When each last arose, when it is next due, and the pause after that.
+        self._given: dict[tuple[str, str], tuple[float, float, float]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
         if record.levelno < logging.WARNING:
             return True
         # Libraries count their attempts in a message's arguments.
         ours = record.name.startswith("senserec")
-        key = current_job.get(), record.getMessage() if ours else str(record.msg)
-        if record.created < self._given.get(key, 0) + REPEAT_SECONDS:
-            return False
+        job = current_job.get() if record.levelno > logging.WARNING else ""
+        key, now = (job, record.getMessage() if ours else str(record.msg)), record.created
+        arose, due, pause = self._given.get(key, (0, 0, 0))
+        if now - arose > REPEAT_SECONDS:
+            due, pause = now, REPEAT_SECONDS
+        if is_due := now >= due:
+            due, pause = now + pause, min(pause * BACKOFF, LONGEST_REPEAT_SECONDS)
         if len(self._given) >= REMEMBERED_WARNINGS:
             self._given.clear()
-        self._given[key] = record.created
-        return True
+        self._given[key] = now, due, pause
+        return is_due
 
 
 def _tidy(record: logging.LogRecord) -> bool:

@@ -330,6 +330,22 @@ def rows_at(
     return rows
 
 
+def delete_some(connection: Connection, table: sa.Table, most: int, *where: Any) -> Sequence[Any]:
+    """Delete up to `most` rows that meet the conditions, and return their primary keys."""
+    key = [*table.primary_key]
+    some = sa.select(*key).where(*where).limit(most)
+    if connection.dialect.name != "sqlite":
+        # If PostgreSQL has to wait for a row, it checks only the outer conditions on the row as it
+        # is afterwards. Without them, a document that has just replaced its tombstone would go.
+        chosen = sa.tuple_(*key).in_(some.correlate(None))
+        return connection.execute(table.delete().where(chosen, *where).returning(*key)).all()
+    # Given such a list of keys, SQLite seeks by their first column alone and scans a collection.
+    if found := connection.execute(some).all():
+        same = " AND ".join(f'"{column.name}" = ?' for column in key)
+        connection.exec_driver_sql(f"DELETE FROM {table.name} WHERE {same}", [*map(tuple, found)])
+    return found
+
+
 def replacing(*columns: str) -> str:
     return ", ".join(f'"{name}" = excluded."{name}"' for name in columns)
 
