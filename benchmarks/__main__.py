@@ -14,6 +14,7 @@ SUITES = (
     "load",
     "site",
     "syncing",
+    "events",
     "workers",
     "growth",
     "churn",

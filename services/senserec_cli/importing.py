@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from senserec.api.events import EVENT_FIELDS
 from senserec.api.inference import named_fields
 from senserec.api.settings import Settings
 from senserec.client import Collection
@@ -69,7 +70,11 @@ class FileImport:
             else:
                 opened = open_path(path, self.kind, reader, known)
             self._reading: Reading = stack.enter_context(opened)
-            self._import.read(stack.enter_context(closing(self._reading.rows())))
+            if self.kind == "events":
+                blocks = self._reading.blocks(EVENT_FIELDS)
+                self._import.read_events(stack.enter_context(closing(blocks)))
+            else:
+                self._import.read(stack.enter_context(closing(self._reading.rows())))
         if not review.total:
             raise Problem("empty_file", "The file holds no rows.")
         if isinstance(review, DocumentReview):

@@ -14,12 +14,13 @@ from sqlalchemy import Row
 from sqlalchemy.exc import IntegrityError
 
 from senserec import limits
+from senserec.api.events import EVENT_FIELDS
 from senserec.api.inference import named_fields
 from senserec.api.settings import Settings
 from senserec.errors import Problem
 from senserec.ledger import jobs
-from senserec.ledger.intake import Intake, one_row, take_in
-from senserec.review import REVIEWS, DocumentReview, Review, Stored
+from senserec.ledger.intake import Intake, one_row, take_in, take_in_events
+from senserec.review import REVIEWS, DocumentReview, EventReview, Review, Stored
 from senserec.storage import collections, documents
 from senserec_gateway.accepting import Write, accept
 from senserec_gateway.access import caller, require
@@ -129,11 +130,16 @@ def read_rows(
             with closing(reading.rows()) as rows:
                 deque(review.watch(islice(rows, limits.REQUEST_ROWS)), 0)
             review.settings = Settings(**current | (inferred := review.inferred()))
-        with closing(reading.rows()) as rows:
-            watched = review.watch(rows) if watching and not review.total else rows
-            # Most patches change no text. The indexer sends those that do back to the tagger.
-            action = "index" if query.merge else jobs.KINDS[kind]
-            intake = take_in(action, watched, review.check, 0, review.settings.needs_network)
+        if isinstance(review, EventReview):
+            with closing(reading.blocks(EVENT_FIELDS)) as blocks:
+                seen = review.watch_blocks(blocks) if watching else blocks
+                intake = take_in_events(map(review.check_block, seen))
+        else:
+            with closing(reading.rows()) as rows:
+                watched = review.watch(rows) if watching and not review.total else rows
+                # Most patches change no text. The indexer sends those that do back to the tagger.
+                action = "index" if query.merge else jobs.KINDS[kind]
+                intake = take_in(action, watched, review.check, 0, review.settings.needs_network)
     if query.filename:
         intake.filename = "".join(filter(str.isprintable, query.filename[:FILENAME_CHARACTERS]))
     return intake, review, inferred, reading.notes

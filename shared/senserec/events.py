@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import inf
+from operator import itemgetter
 from typing import Any
 
 TYPE_NAME = r"^[a-z][a-z0-9_]{0,31}$"
@@ -10,7 +12,7 @@ VIEW = "view"
 ANONYMOUS = "anonymous:"  # followed by a visit's id, it is the user that the visit is stored as
 # Begins the users who stand for no one person, and so count in no model and no trend.
 UNCOUNTED = f"{ANONYMOUS}:"
-THEN_RATED = " Rated:1"  # ends a tally whose pair has a later rating; no type has a capital
+RATED = "Rated"  # stands in a tally where the pair's rating falls in time; no type has a capital
 # Three steps of commitment: looking, choosing and paying. They are a convention, not fitted.
 DEFAULT_WEIGHTS: dict[str, float] = {
     VIEW: 1,
@@ -28,6 +30,8 @@ GIVEN, LIVE, UNKNOWN = range(3)
 
 # Its write number, user, document, type, timestamp, timing, value, visit and answer.
 Event = tuple[Any, ...]
+Pair = tuple[str, str]  # a user and a document
+Summary = tuple[str | None, float | None]  # a pair's tally, and the time of its latest event
 
 
 def _counts_in(tally: str) -> dict[str, int]:
@@ -56,12 +60,12 @@ def weigh(tally: str, weights: Mapping[str, float]) -> tuple[float, int]:
     strongest, repelling, count = 0.0, 0.0, 0
     for kind, times in _counts_in(tally).items():
         weight = weights.get(kind, 0)  # a type may have been taken out of the settings
-        if weight < 0:
+        if kind == RATED or weight < 0:
             repelling = weight
         elif weight > 0:
             strongest, count = max(strongest, weight), count + times
             repelling = 0 if weight > look else repelling
-    return strongest if tally.endswith(THEN_RATED) else repelling or strongest, count
+    return repelling or strongest, count
 
 
 def fold_events(
@@ -108,20 +112,48 @@ def stamped(rows: Iterable[Sequence[Any]], now: float, live: bool) -> list[Event
     ]
 
 
-def _order(event: Event) -> tuple[float, int]:
-    return -inf if event[5] == UNKNOWN else event[4], event[0]
+def _time(event: Event) -> float:
+    return -inf if event[5] == UNKNOWN else event[4]
 
 
-def sum_up(log: list[Event], earlier: str | None = None) -> tuple[str | None, float | None]:
-    """The tally of one pair's events, and their latest time. Those of unknown time come first."""
-    if not log:
-        return None, None
-    if len(log) == 1 and not earlier:
-        last, tally = log[0], f"{log[0][3]}:1"
-    else:
-        log = sorted(log, key=_order)
-        last, tally = log[-1], tally_of([event[3] for event in log], earlier)
-    return tally, None if last[5] == UNKNOWN else last[4]
+@lru_cache(maxsize=1 << 14)
+def followed_by(tally: str | None, kind: str) -> str:
+    return tally_of([kind], tally)
+
+
+def by_pair_and_time(log: Iterable[Event]) -> list[Event]:
+    """Those of unknown time come first. A sort for each key is faster than one by tuples."""
+    events = sorted(log, key=itemgetter(0))
+    events.sort(key=_time if UNKNOWN in map(itemgetter(5), events) else itemgetter(4))
+    events.sort(key=itemgetter(2))
+    events.sort(key=itemgetter(1))
+    return events
+
+
+def sum_up(
+    log: list[Event], rated: Mapping[Pair, float], earlier: Mapping[Pair, Summary]
+) -> dict[Pair, Summary]:
+    """Of each pair that has events in the log, which is `by_pair_and_time`.
+
+    `rated` says when some pairs were rated. A pair's events must follow its `earlier` ones.
+    """
+    if marks := [
+        (0, *pair, RATED, rated[pair], GIVEN)
+        for pair in (rated.keys() & map(itemgetter(1, 2), log) if rated else ())
+        if pair not in earlier or (earlier[pair][1] or -inf) < rated[pair]
+    ]:
+        log = by_pair_and_time(marks + log)
+    found: dict[Pair, Summary] = {}
+    pair, tally, latest = ("", ""), None, None
+    for event in log:
+        if event[2] != pair[1] or event[1] != pair[0]:
+            pair = event[1:3]
+            tally, latest = earlier.get(pair, (None, None)) if earlier else (None, None)
+        tally = followed_by(tally, event[3])
+        if event[5] != UNKNOWN and event[3] != RATED:
+            latest = event[4]
+        found[pair] = tally, latest
+    return found
 
 
 def unseen_among(new: list[Event], stored: list[Event], timings: Sequence[int]) -> list[Event]:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing, suppress
+from itertools import chain, permutations
 
 import pytest
 import sqlalchemy as sa
@@ -13,9 +14,9 @@ from harness.bench import SETTINGS, C
 from senserec import Engine
 from senserec.events import DEFAULT_WEIGHTS, fold_events
 from senserec.index.keys import text_keys
-from senserec.ledger.intake import BATCH_ROWS
+from senserec.ledger import intake
 from senserec.ledger.steps import LeaseLost
-from senserec.storage import events, ratings, schema
+from senserec.storage import events, feedback, ratings, schema
 from senserec.storage.database import Database
 from senserec_recommender.activity import RecentActivity
 from senserec_recommender.histories import Histories
@@ -124,7 +125,7 @@ def test_only_a_small_live_request_lends_its_rows_a_time(bench):
 
 
 def test_a_file_that_is_imported_again_adds_nothing_and_keeps_its_repeats(bench, monkeypatch):
-    monkeypatch.setitem(BATCH_ROWS, "record", 1)
+    monkeypatch.setattr(intake, "EVENT_BATCH_ROWS", 1)
     rows = [event(timestamp=5), event(timestamp=5), event(type="cart", timestamp=6)]
     jobs = [bench.post("events?reviewed=true", rows) for _ in range(2)]
     bench.drain()
@@ -250,3 +251,40 @@ def test_a_slow_import_cannot_bring_back_a_deleted_rating(bench):
     bench.drain()
     bench.run(slow)
     assert [row["rating"] for row in bench.items("ratings")] == [5]
+
+
+@pytest.mark.parametrize("order", [*permutations(["dislike", "rating", "view"])])
+def test_a_look_does_not_revive_a_dislike_that_a_rating_took_back(bench, order):
+    engine, pair = Engine(**SETTINGS), {"user": "u", "document": "a"}
+
+    def weight_after(kind, moment):
+        row = pair | {"timestamp": moment} | ({"rating": 5} if kind == "rating" else {"type": kind})
+        bench.post(what := "ratings" if kind == "rating" else "events", [row])
+        getattr(engine, f"add_{what}")([row])
+        bench.drain()
+        [(*_, weight, _)] = feedback_of(bench)
+        assert engine._transport._collection.store.history("u").weight.tolist() == [weight]
+        return weight
+
+    weights = [weight_after(kind, {"dislike": 1, "rating": 2, "view": 3}[kind]) for kind in order]
+    assert (weights[-1], weight_after("click", 4)) == (1, 1)
+    assert weight_after("dislike", 5) == weight_after("view", 7) == -2
+    assert weight_after("rating", 6) == 1
+
+
+@pytest.mark.parametrize("order", ["newest", "oldest"])
+def test_runs_of_imported_events_are_listed_and_expire_as_one_log(bench, order, monkeypatch):
+    monkeypatch.setattr(events, "RUN_ROWS", 3)
+    times = [[9, 1, 5, 5], [5, 2], [8, 3, 5], [7, 4, 6]]
+    for user, own in enumerate(times):
+        bench.post("events", [event(str(user), str(n), timestamp=t) for n, t in enumerate(own)])
+        bench.drain()
+    seen, query = [], {"limit": 2, "order": order}
+    while query.get("after", "") is not None:
+        page = bench.http.get(f"{C}/events", query_string=query).json
+        seen += [item["timestamp"] for item in page["items"]]
+        query["after"] = page["next"]
+    assert seen == sorted(chain(*times), reverse=order == "newest")
+    with bench.database.write() as connection:
+        assert feedback.expire(connection, bench.head(), 6, 3) == 3
+        assert events.oldest(connection, bench.head().id)[0] == 4

@@ -28,7 +28,7 @@ def nested(depth):
         ("documents", json.dumps({"id": "a", "text": "x" * limits.DOCUMENT_BYTES}), "1 MB"),
         ("documents", "7", "JSON object"),
         ("ratings", '{"user": "u", "document": "d", "rating": 6}', "scale, 1 to 5"),
-        ("ratings", '{"user": "u", "document": "d", "rating": NaN}', "scale"),
+        ("ratings", '{"user": "u", "document": "d", "rating": NaN}', "is NaN"),
         ("ratings", '{"user": "u", "document": "d", "rating": true}', "number"),
         ("ratings", '{"user": "u", "document": "d", "ratng": 4}', "unknown field 'ratng'"),
         ("ratings", '{"user": "u", "document": "d", "timestamp": "soon"}', "ISO 8601"),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from senserec import Client, Problem
-from senserec.client import batches, sending, transport
+from senserec.client import batches, importing, sending, transport
 
 
 class Gateway:
@@ -95,3 +95,13 @@ def test_the_notes_of_every_job_reach_the_caller(gateway, films, size):
     gateway.notes = ["Take note."]
     written = films.add_documents([{"id": n, "title": "A"} for n in range(size)])
     assert written["notes"] == ["Take note."]
+
+
+def test_events_are_sent_by_user_and_refusals_keep_their_rows(gateway, films, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH_ROWS", 2)
+    rows = [{"user": user, "timestamp": n} for n, user in enumerate(["b", 7, "b", "7", "a", "a"])]
+    written = films.send("events", enumerate([*rows, {}, ValueError("torn")], 1))
+    bodies = [body for path, body, _ in gateway.requests if "/events" in path]
+    sent = [[json.loads(line).get("timestamp") for line in body.splitlines()] for body in bodies]
+    assert sent == [[None, 1], [3, 4], [5, 0], [2]]
+    assert [error["row"] for error in written["errors"]] == [7, 8]

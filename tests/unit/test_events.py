@@ -2,12 +2,16 @@ import csv
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from senserec import Engine
+from senserec.api.events import EVENT_FIELDS, EventCheck
 from senserec.api.settings import Settings
 from senserec.errors import Problem
 from senserec.events import fold_events
 from senserec.feedback import Feedback, History
+from senserec.reading.blocks import blocks_of
 from senserec.reading.exports import write_csv
 from senserec.reading.files import read_file
 from senserec.reading.options import ReadOptions
@@ -82,3 +86,38 @@ def test_a_value_marked_as_missing_does_not_cost_the_event(tmp_path):
     view = {"user": "ann", "document": "tv", "type": "view"}
     assert rows == [view] * 4 + [view | {"value": 12.5}]
     assert "is not a number" in str(refused)
+
+
+CELLS = st.sampled_from(
+    ["view", "é", "", "a\0", "x" * 513, "2024-01-02", None, 7, 7.0, 2e12, True, [1]]
+)
+ROWS = st.fixed_dictionaries({}, optional=dict.fromkeys(EVENT_FIELDS, CELLS))
+
+
+@given(st.lists(ROWS.map({"user": "u", "document": "d", "type": "view"}.__or__) | ROWS | CELLS))
+def test_a_block_of_events_is_checked_as_each_row_is(rows):
+    check, expected, found = EventCheck(Settings().event_weights), {}, {}
+    for number, row in enumerate(rows):
+        try:
+            expected[number] = check(row)
+        except ValueError as reason:
+            expected[number] = str(reason)
+    for numbers, columns, refused in map(check.of_block, blocks_of(enumerate(rows), EVENT_FIELDS)):
+        found |= zip(numbers, zip(*columns.values(), strict=True), strict=True)
+        found |= {number: str(reason) for number, reason in refused.items()}
+    assert found == expected
+
+
+def test_a_number_that_cannot_be_taken_is_told_why():
+    engine, pair = Engine(), {"user": "u", "document": "d"}
+    [large] = engine.add_events([pair | {"type": "purchase", "value": 1e21}])["errors"]
+    [blank] = engine.add_ratings([pair | {"rating": float("nan")}])["errors"]
+    assert large["reason"] == "`value` must be a finite number under 1,000,000,000,000,000"
+    assert blank["reason"] == "`rating` is NaN; for a view, make it null or leave it out"
+
+
+@pytest.mark.parametrize("content", ["", " \n"])
+def test_an_empty_json_file_is_called_empty(tmp_path, content):
+    (path := tmp_path / "events.json").write_text(content)
+    with pytest.raises(Problem, match="is empty"):
+        list(read_file(path, "events"))

@@ -1,16 +1,19 @@
 """Events as they are sent, and as they are asked for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
 
-from senserec.api.fields import Id, Limit, Strict
-from senserec.api.rows import epoch_seconds, id_in, shown_time
+from senserec.api.fields import Id, Limit, Strict, are_clean_ids
+from senserec.api.rows import epoch_seconds, id_of, shown_time
 from senserec.events import UNKNOWN, Event
+from senserec.reading.blocks import Block
 
 EVENT_FIELDS = "user", "document", "type", "timestamp", "value", "visit", "answer"
+_REQUIRED, _IDS = {"user", "document", "type"}, {"user", "document", "visit", "answer"}
 LARGEST_VALUE = 1e15
 # What analytics tools and shops' exports call the types, without case, spaces or punctuation.
 _SPELLINGS = {
@@ -48,28 +51,57 @@ def type_named(name: Any, known: Mapping[str, float]) -> str:
     )
 
 
+def _value(value: Any) -> float:
+    if type(value) not in (int, float):
+        raise ValueError("`value` must be a number")
+    if not abs(value) < LARGEST_VALUE:
+        raise ValueError(f"`value` must be a finite number under {LARGEST_VALUE:,.0f}")
+    return value
+
+
+def _optional_id(field: str, value: Any) -> str | None:
+    return None if value == "" else id_of(field, value)
+
+
 class EventCheck:
     """Gives a row's values in the order of EVENT_FIELDS, or raises ValueError with the reason."""
 
     def __init__(self, weights: Mapping[str, float]) -> None:
         self._weights, self._types = weights, dict[str, str]()
+        self._checks: dict[str, Callable[[Any], Any]] = {
+            "user": partial(id_of, "user"),
+            "document": partial(id_of, "document"),
+            "type": self._type,
+            "timestamp": epoch_seconds,
+            "value": _value,
+            "visit": partial(_optional_id, "visit"),
+            "answer": partial(_optional_id, "answer"),
+        }
 
-    def __call__(self, row: Any) -> tuple[Any, ...]:
-        user, document = id_in(row, "user"), id_in(row, "document")
-        name, moment, value = row.get("type"), row.get("timestamp"), row.get("value")
+    def _type(self, name: Any) -> str:
         if type(name) is not str or (kind := self._types.get(name)) is None:
             kind = self._types[name] = type_named(name, self._weights)
-        if value is not None and not (type(value) in (int, float) and abs(value) < LARGEST_VALUE):
-            raise ValueError("`value` must be a number")
-        return (
-            user,
-            document,
-            kind,
-            None if moment is None else epoch_seconds(moment),
-            value,
-            None if row.get("visit") in (None, "") else id_in(row, "visit"),
-            None if row.get("answer") in (None, "") else id_in(row, "answer"),
+        return kind
+
+    def __call__(self, row: Any) -> tuple[Any, ...]:
+        if type(row) is not dict:
+            raise ValueError("a row must be a JSON object")
+        return tuple(
+            None if (cell := row.get(field)) is None and field not in _REQUIRED else check(cell)
+            for field, check in self._checks.items()
         )
+
+    def of_block(self, block: Block) -> Block:
+        """The same for many rows, with the same reasons."""
+        absent, columns = [None] * len(block.numbers), dict[str, Sequence[Any]]()
+        block = block._replace(columns=dict.fromkeys(EVENT_FIELDS, absent) | block.columns)
+        for field, check in self._checks.items():
+            cells, is_required = block.columns[field], field in _REQUIRED
+            if (cells is absent and not is_required) or (field in _IDS and are_clean_ids(cells)):
+                columns[field] = cells
+            else:
+                columns[field] = block.converted(field, check, () if is_required else (None,))
+        return block.sifted(columns)
 
 
 def shown_event(event: Event) -> dict[str, Any]:

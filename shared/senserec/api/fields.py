@@ -1,5 +1,6 @@
 """Field types that requests share."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 from typing import Annotated, Any, ClassVar
@@ -25,6 +26,13 @@ def clean_id(value: Any) -> str:
     if "\0" in value:
         raise ValueError("holds a NUL character")
     return value
+
+
+def are_clean_ids(values: Sequence[Any]) -> bool:
+    """True only if `clean_id` would leave them all as they are, which a glance tells of most."""
+    if {*map(type, values)} != {str} or not (joined := "".join(values)).isascii():
+        return False
+    return "\0" not in joined and "" not in values and max(map(len, values)) <= limits.ID_BYTES
 
 
 Id = Annotated[str, BeforeValidator(clean_id)]

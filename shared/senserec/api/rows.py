@@ -18,15 +18,19 @@ _CONTAINERS = {dict, list}
 RATING_FIELDS = frozenset({"user", "document", "rating", "timestamp"})
 # Epoch times beyond this are milliseconds: as seconds they would lie past the year 5000.
 MILLISECONDS_FROM = 1e11
+_EPOCH, _NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 
 
 def id_in(row: Any, field: str) -> str:
     if type(row) is not dict:
         raise ValueError("a row must be a JSON object")
-    if row.get(field) is None:
+    return id_of(field, row.get(field))
+
+
+def id_of(field: str, value: Any) -> str:
+    if value is None:
         raise ValueError(f"`{field}` is missing")
-    value = row[field]
     # A column with an empty cell turns whole numbers into floats, which are exact up to 2**53.
     if type(value) is float and value.is_integer() and abs(value) < 2**53:
         value = int(value)
@@ -86,7 +90,9 @@ def epoch_seconds(value: Any) -> float:
         return value / 1000 if abs(value) >= MILLISECONDS_FROM else float(value)
     try:
         moment = datetime.fromisoformat(value)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
+        return (
+            moment.astimezone(UTC) - _EPOCH if moment.tzinfo else moment - _NAIVE_EPOCH
+        ).total_seconds()
     except (TypeError, ValueError, OverflowError):
         raise ValueError("`timestamp` must be an epoch time or an ISO 8601 one") from None
 
@@ -118,5 +124,7 @@ def check_rating(
     elif rating == 0 and zero_is_view:
         rating = None
     elif not scale.min <= rating <= scale.max:
+        if rating != rating:
+            raise ValueError("`rating` is NaN; for a view, make it null or leave it out")
         raise ValueError(outside(scale))
     return user, document, rating, None if moment is None else epoch_seconds(moment)

@@ -12,6 +12,7 @@ from senserec.client.answers import RefusedRow
 from senserec.reading.frames import plain
 
 BATCH_ROWS, BATCH_BYTES = 20_000, 4 << 20
+LONGEST_LINE = limits.REQUEST_BYTES // 2
 
 Batch = tuple[Sequence[int], bytes]  # the rows' numbers, and the rows as JSON Lines
 
@@ -19,14 +20,21 @@ Batch = tuple[Sequence[int], bytes]  # the rows' numbers, and the rows as JSON L
 encode = json.JSONEncoder(default=plain, separators=(",", ":")).encode
 
 
-def _line(row: Any) -> bytes:
-    """orjson is far faster, but writes NaN as null and stops at long integers and surrogates."""
+def json_line(row: Any) -> bytes:
+    """Raises ValueError for a row that cannot be sent."""
     try:
-        if b"null" not in (line := orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)):
-            return line
+        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
     except TypeError:
-        pass
-    return f"{encode(row)}\n".encode()
+        line = b"null"
+    # orjson is far faster, but writes NaN as null and stops at long integers and surrogates.
+    if b"null" in line:
+        try:
+            line = f"{encode(row)}\n".encode()
+        except (TypeError, RecursionError) as reason:
+            raise ValueError(str(reason)) from None
+    if len(line) > LONGEST_LINE:
+        raise ValueError(f"it is larger than the limit of {limits.DOCUMENT_BYTES >> 20} MB")
+    return line
 
 
 def batches(rows: Iterable[tuple[int, Any]], refused: list[RefusedRow]) -> Iterator[Batch]:
@@ -36,9 +44,8 @@ def batches(rows: Iterable[tuple[int, Any]], refused: list[RefusedRow]) -> Itera
         try:
             if isinstance(row, ValueError):
                 raise row
-            if len(line := _line(row)) > limits.REQUEST_BYTES // 2:
-                raise ValueError(f"it is larger than the limit of {limits.DOCUMENT_BYTES >> 20} MB")
-        except (TypeError, ValueError, RecursionError) as reason:
+            line = json_line(row)
+        except ValueError as reason:
             refused.append({"row": number, "reason": str(reason)})
             continue
         numbers.append(number)

@@ -3,18 +3,23 @@
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 
 from senserec import limits
+from senserec.api.events import EVENT_FIELDS
 from senserec.api.settings import Settings
 from senserec.client.answers import RefusedRow, Written
-from senserec.client.batches import Batch, batches
+from senserec.client.batches import BATCH_BYTES, BATCH_ROWS, Batch, batches, json_line
 from senserec.errors import Problem, invalid
+from senserec.reading.blocks import Block, blocks_of
 from senserec.reading.options import ImportOptions
-from senserec.review import REVIEWS, DocumentReview, Stored
+from senserec.review import REVIEWS, DocumentReview, EventReview, Stored
+from senserec.review.events import ids_in
+from senserec.sorting import SortedByUser
 
 if TYPE_CHECKING:
     from senserec.client.collection import Collection
@@ -64,7 +69,28 @@ class Import:
         self._spool.close()
 
     def read(self, rows: Iterable[tuple[int, Any]]) -> None:
-        for batch in batches(self.review.watch(rows), self._unsent):
+        if isinstance(self.review, EventReview):
+            self.read_events(blocks_of(rows, EVENT_FIELDS))
+        else:
+            self._keep(batches(self.review.watch(rows), self._unsent))
+
+    def read_events(self, blocks: Iterable[Block]) -> None:
+        """They are sent in the order of their users, in which the service stores them fastest."""
+        assert isinstance(self.review, EventReview)
+        with closing(SortedByUser(BATCH_ROWS, BATCH_BYTES)) as ordered:
+            for block in self.review.watch_blocks(blocks):
+                whole = block._replace(columns={"row": block.records()})
+                sendable = {
+                    "line": whole.converted("row", json_line, ()),
+                    "user": ids_in(block, "user"),
+                }
+                numbers, columns, refused = whole.sifted(sendable)
+                self._unsent += [{"row": n, "reason": str(why)} for n, why in refused.items()]
+                ordered.add(columns["user"], numbers, columns["line"])
+            self._keep(ordered.batches())
+
+    def _keep(self, made: Iterable[Batch]) -> None:
+        for batch in made:
             pickle.dump(batch, self._spool)
             self._batches += 1
 

@@ -1,6 +1,7 @@
 """Cutting a request's rows into batches, and counting those that are refused."""
 
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ import msgpack
 
 from senserec import limits
 from senserec.errors import Problem
+from senserec.reading.blocks import Block
+from senserec.sorting import SortedByUser
 
 # A batch takes a stage up to a fifth of a second, which is all that small work waits behind.
 BATCH_ROWS = {
@@ -22,6 +25,7 @@ BATCH_ROWS = {
 }
 BATCH_BYTES = 2_000_000
 NETWORK_BATCH_BYTES = 100_000  # of documents for the encoder's network, which is far slower
+EVENT_BATCH_ROWS = 10_000  # of an import; with half as many, commits take a tenth more of its time
 # Work is interactive up to a tenth of a batch's rows, and up to this size.
 SMALL_SHARE, SMALL_BYTES = 10, 50_000
 
@@ -56,6 +60,16 @@ class Intake:
     def bulk(self) -> bool:
         return is_bulk(self.action, self.accepted, self.bytes)
 
+    def refuse(self, number: int, reason: ValueError) -> None:
+        self.rejected += 1
+        if len(self.errors) < limits.REPORTED_ROWS:
+            self.errors.append({"row": number, "reason": str(reason)})
+
+
+def _too_many_rows() -> Problem:
+    detail = f"A request may hold {limits.REQUEST_ROWS} rows. Send the rest in another."
+    return Problem("too_many_rows", detail, 413)
+
 
 def take_in(
     action: str,
@@ -80,16 +94,13 @@ def take_in(
 
     for seen, (number, row) in enumerate(rows):
         if seen == limits.REQUEST_ROWS:
-            detail = f"A request may hold {limits.REQUEST_ROWS} rows. Send the rest in another."
-            raise Problem("too_many_rows", detail, 413)
+            raise _too_many_rows()
         try:
             if isinstance(row, ValueError):
                 raise row
             packed.append(packer.pack((number, *check(row))))
         except ValueError as reason:
-            intake.rejected += 1
-            if len(intake.errors) < limits.REPORTED_ROWS:
-                intake.errors.append({"row": number, "reason": str(reason)})
+            intake.refuse(number, reason)
             continue
         size += len(packed[-1])
         if len(packed) == most or size >= most_bytes:
@@ -97,6 +108,24 @@ def take_in(
             size = 0
     if packed:
         close_batch()
+    return intake
+
+
+def take_in_events(checked: Iterable[Block]) -> Intake:
+    """Each batch holds the events of neighbouring users."""
+    intake, packer, seen = Intake("record"), msgpack.Packer(), 0
+    with closing(SortedByUser(EVENT_BATCH_ROWS, BATCH_BYTES)) as rows:
+        for numbers, columns, refused in checked:
+            if (seen := seen + len(numbers) + len(refused)) > limits.REQUEST_ROWS:
+                raise _too_many_rows()
+            for number in sorted(refused):
+                intake.refuse(number, refused[number])
+            values = zip(numbers, *columns.values(), strict=True)
+            rows.add(columns["user"], numbers, [*map(packer.pack, values)])
+        for numbers, packed in rows.batches():
+            intake.batches.append(
+                Batch(len(numbers), packer.pack_array_header(len(numbers)) + packed)
+            )
     return intake
 
 

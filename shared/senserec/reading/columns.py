@@ -27,6 +27,7 @@ PROSE_SHARE = 0.2  # of cells that are long; a column with more is not one of li
 SAMPLE_LISTS = 500  # cells with a comma, and with a semicolon, that are kept to judge them by
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _EPOCH_TIME = re.compile(r"[1-9][0-9]{8,12}")
+_ONES = str.maketrans("023456789", "1" * 9)
 _FLOAT_ID = re.compile(r"\d+\.0")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 DATE_FIELD = re.compile(
@@ -42,6 +43,21 @@ def _shape(cell: str) -> str:
     return spellings.shape(cell) if unguard(cell) is cell else "text"
 
 
+def _joined(cells: Sequence[Any]) -> str:
+    """Parted by NULs. Only a workbook has cells that are not text."""
+    with suppress(TypeError):
+        return "\0".join(cells)
+    return "\0".join(map(str, cells))
+
+
+def _patterns(cells: Sequence[Any]) -> list[str]:
+    """The distinct cells that are not empty, with 1 for each digit, but `o` for a leading 0."""
+    text = f"\0{_joined(cells)}"
+    if text.count("\0") > len(cells):
+        return [text]
+    return [*filter(None, {*text.replace("\x000", "\0o").translate(_ONES).split("\0")})]
+
+
 class Survey:
     """How many of a column's values have each shape, and the first line with each."""
 
@@ -50,25 +66,26 @@ class Survey:
         self._dated = bool(DATE_FIELD.fullmatch(field))
         self.shapes = Counter[str]()
         self.examples: dict[str, tuple[int, str]] = {}
-        self.all_epoch_times = True
+        self.time_shapes: set[str] = set()  # of the stretches of it: number, iso or other
         self.samples: dict[str, list[str]] = {",": [], ";": []}
         self._shape: Callable[[str], str] = _shape
         if field in KEYS:
             self._shape = lambda cell: "float id" if _FLOAT_ID.fullmatch(cell) else "text"
 
     def add(self, numbers: Sequence[int], cells: Sequence[Any]) -> None:
-        if self.field in KEYS and "." not in "".join(map(str, set(cells))):
+        if self.field in KEYS and "." not in _joined(cells):
             self.shapes["text"] += len(cells) - cells.count("")
             return
+        # Nearly every rating has a time of its own, but they differ only in their digits.
+        patterns = _patterns(cells) if self._dated else []
+        for shape, usual in (("number", _EPOCH_TIME), ("iso", dates.ISO)) if self._dated else ():
+            if all(map(usual.fullmatch, patterns)):
+                self.shapes[shape] += len({*cells} - {""})
+                self.time_shapes |= {shape} if patterns else set()
+                return
+        self.time_shapes.add("other")
         first_lines = dict(zip(reversed(cells), reversed(numbers), strict=True))
         first_lines.pop("", None)
-        # Nearly every rating has a time of its own, so one match for them all saves much.
-        for shape, usual in (("number", _EPOCH_TIME), ("iso", dates.ISO)) if self._dated else ():
-            if all(map(usual.fullmatch, map(str, first_lines))):
-                self.shapes[shape] += len(first_lines)
-                self.all_epoch_times &= shape == "number"
-                return
-        self.all_epoch_times = False
         for cell, number in first_lines.items():
             shape = self._shape(cell) if type(cell) is str else "number"
             if self._dated and shape in NUMBER_SHAPES and _is_serial(cell):
@@ -215,8 +232,8 @@ class Columns:
                 " which keeps the number.",
             )
 
-        if survey.all_epoch_times:
-            return int
+        if survey.time_shapes in ({"number"}, {"iso"}):
+            return int if "number" in survey.time_shapes else str
 
         def convert(cell: Any) -> Any:
             if _EPOCH_TIME.fullmatch(text := as_written(cell)):

@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from senserec.errors import Problem
 from senserec.reading import headers, records
+from senserec.reading.blocks import Blocks, blocks_of
 from senserec.reading.delimited import DELIMITERS, delimited_lines
 from senserec.reading.json_rows import ROW_CHARACTERS, Rows, json_array, json_lines, oversized
 from senserec.reading.options import Format, ReadOptions
@@ -38,6 +39,15 @@ class Reading:
     place: Callable[[int], str] = "line {}".format
     notes: list[str] = field(default_factory=list)
     shows_its_end: bool = False
+    by_column: Callable[[], Blocks] | None = None  # the same rows, if they come from a table
+
+    def blocks(self, fields: Sequence[str]) -> Blocks:
+        """The rows by column, with at least those of these fields that any of them has."""
+        if self.by_column:
+            yield from self.by_column()
+            return
+        with closing(self.rows()) as rows:
+            yield from blocks_of(rows, fields)
 
 
 def _spool(stack: ExitStack) -> IO[bytes]:
@@ -91,7 +101,7 @@ def _change_rows(reading: Reading, change: Callable[[Any], Any]) -> None:
         with closing(unchanged()) as source:
             yield from ((number, change(row)) for number, row in source)
 
-    reading.rows = rows
+    reading.rows, reading.by_column = rows, None
 
 
 def _name_fields(reading: Reading, kind: str, options: ReadOptions) -> None:
@@ -104,11 +114,11 @@ def _name_fields(reading: Reading, kind: str, options: ReadOptions) -> None:
 
 
 def _table(table: Table, stack: ExitStack) -> Reading:
-    reading = Reading(table.rows, notes=table.notes)
+    reading = Reading(table.rows, notes=table.notes, by_column=table.blocks)
     if not table.undescribed:
         return reading
     if (variants := Variants(table.rows, table.described, _spool(stack))).lines:
-        reading.rows = variants.rows
+        reading.rows, reading.by_column = variants.rows, None
         reading.notes.append(
             "Rows that repeat an id and leave its title or text empty add variants to it:"
             f" {len(variants.lines):,}, from line {min(variants.lines)}."

@@ -5,6 +5,8 @@ import re
 from collections.abc import Generator
 from typing import Any, TextIO
 
+from pydantic_core import from_json
+
 from senserec import limits
 from senserec.errors import Problem
 
@@ -28,6 +30,14 @@ def oversized(text: str, marks: str = "[{,") -> bool:
     return len(text) > most and sum(map(text.count, marks)) > most
 
 
+def _reason(fault: str) -> str:
+    if "recursion" in fault:
+        return f"it is {_TOO_DEEP}"
+    if "hex escape" in fault:
+        return "it holds half of a surrogate pair"
+    return f"it is not JSON: {fault}"
+
+
 def json_lines(text: TextIO) -> Rows:
     """Rows are numbered by line."""
     for number, line in enumerate(iter(lambda: text.readline(ROW_CHARACTERS), ""), 1):
@@ -37,11 +47,9 @@ def json_lines(text: TextIO) -> Rows:
             yield number, ValueError(f"it is {TOO_LARGE}")
         elif not line.isspace():
             try:
-                row = json.loads(line)
-            except RecursionError:
-                row = ValueError(f"it is {_TOO_DEEP}")
-            except ValueError as error:
-                row = ValueError(f"it is not JSON: {getattr(error, 'msg', 'a number is too long')}")
+                row = from_json(line, cache_strings="keys")
+            except (ValueError, TypeError) as error:
+                row = ValueError(_reason(str(error).partition(" at line")[0]))
             yield number, row
 
 
@@ -55,7 +63,8 @@ def _unwrapped(lone: dict[str, Any]) -> list[Any]:
 def json_array(text: TextIO) -> Rows:
     """Rows are numbered from 1. A lone object is one row, unless it only wraps a list of them.
 
-    ijson is no help here: it loses a whole array to one NaN or long integer in it.
+    Python's own decoder reads each row. ijson and json-stream cannot bound a row's size, and
+    lose the rest of an array to one value: the first to a NaN, the second to a lone surrogate.
     """
     decode = json.JSONDecoder().raw_decode
     window, at, number = "", 0, 0
@@ -91,6 +100,8 @@ def json_array(text: TextIO) -> Rows:
                 if not read_on():
                     raise broken("is not JSON") from None
 
+    if not next_mark():
+        raise Problem("malformed_json", "The input is empty. It must be a JSON array.", 400)
     listed = next_mark() == "["
     if not listed and next_mark() != "{":
         raise broken("is not a JSON object")

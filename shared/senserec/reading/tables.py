@@ -1,15 +1,16 @@
 """A table of cells, from CSV or a workbook, as rows with named and typed fields."""
 
-import pickle
-from collections.abc import Iterable, Sequence
+import marshal
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, compress, dropwhile, islice, pairwise
+from itertools import compress, dropwhile, islice
 from typing import IO, Any, NamedTuple
 
 from senserec.api.field_names import is_prose, is_title
 from senserec.errors import Problem
 from senserec.reading import headers
+from senserec.reading.blocks import Block, Blocks
 from senserec.reading.columns import KEYS, Columns, Convert, Survey, as_written
 from senserec.reading.delimited import Lines
 from senserec.reading.guards import SQL_NULL, exact_name, unwrap
@@ -58,9 +59,15 @@ class Chunk(NamedTuple):
     columns: list[list[Any]]
     refused: dict[int, ValueError]
 
-    def lines(self) -> Iterable[tuple[int, Any]]:
-        whole = zip(self.numbers, zip(*self.columns, strict=True), strict=True)
-        return sorted(chain(whole, self.refused.items())) if self.refused else whole
+    def packed(self) -> bytes:
+        """Version 2 does not look for repeated objects, which is most of what pickle spends."""
+        reasons = {number: str(reason) for number, reason in self.refused.items()}
+        return marshal.dumps((self.numbers, self.columns, reasons), 2)
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> "Chunk":
+        numbers, columns, reasons = marshal.loads(packed)
+        return cls(numbers, columns, {number: ValueError(why) for number, why in reasons.items()})
 
 
 class Table:
@@ -80,7 +87,7 @@ class Table:
         known: Sequence[str],
     ) -> None:
         self._lines, self._header, self._delimiter = lines, header, delimiter
-        self._spool, self._chunks = spool, 0
+        self._spool, self._sizes = spool, list[int]()  # the bytes of each chunk there
         self._wrapped: set[int] = set()  # columns with a cell that is written as `="007"`
         names = header.names
         fields = headers.fields_of(names, kind, options, known)
@@ -173,30 +180,32 @@ class Table:
         with closing(self._lines):
             body = dropwhile(lambda line: line[0] <= self._header.line, self._lines)
             while lines := list(islice(body, SURVEY_CELLS // len(self._header.names))):
-                pickle.dump(chunk := self._chunk(lines), self._spool)
-                self._chunks += 1
+                if (chunk := self._chunk(lines)).numbers or chunk.refused:
+                    self._sizes.append(self._spool.write(chunk.packed()))
                 for field, at in fields.items() if chunk.numbers else ():
                     surveys[field].add(chunk.numbers, chunk.columns[at])
                     self.undescribed |= field in self.described and "" in chunk.columns[at]
         return surveys
 
-    def rows(self) -> Rows:
-        end: tuple[int, Any] = 0, None
+    def blocks(self) -> Blocks:
         self._spool.seek(0)
-        body = chain.from_iterable(pickle.load(self._spool).lines() for _ in range(self._chunks))
-        for (number, cells), (more, _) in pairwise(chain(body, [end])):
-            try:
-                if type(cells) is not tuple:
-                    raise cells
-                if not more and _is_total(cells):
-                    raise ValueError("it looks like a row of totals")
-                row: Any = {}
-                for field, at, convert in self._readers:
-                    if (cell := cells[at]) != "" and (value := convert(cell)) is not None:
-                        row[field] = value
-            except ValueError as reason:
-                row = reason
-            yield number, row
+        for place, size in enumerate(self._sizes, 1):
+            numbers, cells, refused = Chunk.unpacked(self._spool.read(size))
+            is_last = place == len(self._sizes) and max(numbers, default=0) > max(
+                refused, default=0
+            )
+            if is_last and _is_total([column[-1] for column in cells]):
+                refused[numbers[-1]] = ValueError("it looks like a row of totals")
+            block = Block(
+                numbers, {f: cells[at] if cells else () for f, at, _ in self._readers}, refused
+            )
+            yield block.sifted(
+                {f: block.converted(f, convert, [""]) for f, _, convert in self._readers}
+            )
+
+    def rows(self) -> Rows:
+        for block in self.blocks():
+            yield from block.rows()
 
 
 def _stripped(cell: Any) -> Any:

@@ -9,7 +9,7 @@ from senserec.review.events import EventReview
 from senserec.review.ratings import RatingReview
 from senserec.review.review import Review, Stored
 
-__all__ = ["REVIEWS", "DocumentReview", "Review", "Stored"]
+__all__ = ["REVIEWS", "DocumentReview", "EventReview", "Review", "Stored"]
 
 REVIEWS: dict[str, type[Review]] = {
     "documents": DocumentReview,

@@ -1,12 +1,22 @@
 """The review of events."""
 
 from collections import Counter
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 from senserec.api.events import EventCheck
-from senserec.api.rows import id_in
+from senserec.api.rows import id_in, id_of
+from senserec.reading.blocks import Block, Blocks
 from senserec.review.ratings import FeedbackReview
+
+
+def ids_in(block: Block, field: str) -> Sequence[str]:
+    """Text stays as it is. Anything else that is no id comes as empty text."""
+    if {*map(type, cells := block.columns.get(field, [None] * len(block.numbers)))} <= {str}:
+        return cells
+    aside = Block(block.numbers, {field: cells}, {})
+    return [name or "" for name in aside.converted(field, partial(id_of, field), ())]
 
 
 class EventReview(FeedbackReview):
@@ -17,10 +27,16 @@ class EventReview(FeedbackReview):
         super().__init__(*given)
         self._types = Counter[str]()
 
+    def watch_blocks(self, blocks: Iterable[Block]) -> Blocks:
+        for block in blocks:
+            self.total += len(block.numbers) + len(block.refused)
+            self._documents.update(ids_in(block, "document"))
+            self._types.update(kind for kind in block.columns.get("type", ()) if type(kind) is str)
+            yield block
+
     def _add(self, row: dict[str, Any]) -> None:
-        document, kind = row.get("document"), row.get("type")
-        self._documents[document if type(document) is str else id_in(row, "document")] += 1
-        if type(kind) is str:
+        self._documents[id_in(row, "document")] += 1
+        if type(kind := row.get("type")) is str:
             self._types[kind] += 1
 
     def inferred(self) -> dict[str, Any]:
@@ -32,6 +48,9 @@ class EventReview(FeedbackReview):
 
     def check(self, row: Any) -> tuple[Any, ...]:
         return self._check(row)
+
+    def check_block(self, block: Block) -> Block:
+        return self._check.of_block(block)
 
     def conclude(self) -> list[str]:
         notes = []

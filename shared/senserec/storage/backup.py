@@ -40,7 +40,8 @@ def _living(table: sa.Table) -> Any:
 def _copy(source: Connection, target: Connection, shift: Callable[[sa.Column[Any]], int]) -> None:
     target.execute(schema.secrets.delete())  # a database has its own from the start
     for table in schema.metadata.sorted_tables:
-        columns = [(c + shift(c)).label(c.name) if shift(c) else c for c in table.c]
+        kept = (c for c in table.c if c is not schema.events.c.run)  # PostgreSQL has no runs
+        columns = [(c + shift(c)).label(c.name) if shift(c) else c for c in kept]
         query = sa.select(*columns).where(_living(table))
         rows = source.execute(query.execution_options(yield_per=_FETCH.get(table.name, 5_000)))
         for chunk in rows.mappings().partitions():

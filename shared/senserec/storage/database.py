@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from importlib import import_module
 from itertools import chain, islice
-from operator import itemgetter
+from operator import iadd, itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -218,14 +219,14 @@ def in_lists(values: Sequence[Any], size: int = IN_LIST) -> Iterator[list[Any]]:
         yield chunk
 
 
-def _from_json(connection: Connection, columns: Iterable[sa.Column[Any]]) -> str:
+def _from_json(connection: Connection, columns: Iterable[sa.Column[Any]], more: str = "") -> str:
     """For PostgreSQL, a SELECT of the rows in one parameter: a JSON array of arrays."""
     cells = ", ".join(
         f"CAST(cells ->> {n} AS {column.type.as_generic().compile(connection.dialect)})"
         f" AS column{n + 1}"
         for n, column in enumerate(columns)
     )
-    return f"SELECT {cells} FROM jsonb_array_elements(CAST(%s AS jsonb)) AS cells"
+    return f"SELECT {cells}{more} FROM jsonb_array_elements(CAST(%s AS jsonb)) AS cells"
 
 
 def _quoted(columns: Iterable[sa.Column[Any]]) -> str:
@@ -238,17 +239,21 @@ def upsert(
     rows: list[tuple[Any, ...]],
     update: str,
     names: Sequence[str] = (),
+    **shared: int,
 ) -> None:
     """Insert rows, in order; one that is there already gets `SET <update>`, if there is one.
 
-    A row holds every column, or those in `names`. The rows go straight to the driver, since
-    SQLAlchemy would spend more on each than SQLite.
+    A row holds every column, or those in `names`; `shared` gives others for all rows. The rows go
+    straight to the driver, since SQLAlchemy would spend more on each than SQLite.
     """
     columns = [table.c[name] for name in names] or [*table.c]
-    insert = f"INSERT INTO {table.name} ({_quoted(columns)})"
+    sqlite = connection.dialect.name == "sqlite"
+    # An error undoes the whole transaction, so SQLite need not copy pages to undo one statement.
+    listed = _quoted([*columns, *(table.c[name] for name in shared)])
+    insert = f"INSERT {'OR FAIL' * sqlite} INTO {table.name} ({listed})"
+    constants = "".join(f", {value:d}" for value in shared.values())
     otherwise = f"ON CONFLICT ({_quoted(table.primary_key)}) DO "
     otherwise += f"UPDATE SET {update}" if update else "NOTHING"
-    sqlite = connection.dialect.name == "sqlite"
     if not sqlite and len(rows) > 1 and not any(map(is_blob, columns)):
         # PostgreSQL spends more on planning a statement than on a small row, so one statement
         # takes them all. It may change a row only once, so repeats of a key are left for later.
@@ -258,13 +263,15 @@ def upsert(
             if firsts.setdefault(key_of(row), place) != place:
                 repeats.append(row)
         together = orjson.dumps([rows[place] for place in firsts.values()]).decode()
-        source = _from_json(connection, columns)
+        source = _from_json(connection, columns, constants)
         connection.exec_driver_sql(f"{insert} {source} {otherwise}", (together,))
         rows = repeats
-    marks = ", ".join(["?" if sqlite else "%s"] * len(columns))
+    marks = ", ".join(["?" if sqlite else "%s"] * len(columns)) + constants
     if sqlite and (whole := len(rows) - len(rows) % INSERTED):
         # SQLite applies a statement's rows in order, and starts one for what a row costs.
-        runs = [tuple(chain(*rows[at : at + INSERTED])) for at in range(0, whole, INSERTED)]
+        runs: list[Any] = [
+            tuple(reduce(iadd, rows[at : at + INSERTED], [])) for at in range(0, whole, INSERTED)
+        ]
         values, rows = ", ".join([f"({marks})"] * INSERTED), rows[whole:]
         connection.exec_driver_sql(f"{insert} VALUES {values} {otherwise}", runs)
     if rows:

@@ -4,18 +4,27 @@ Each function needs the collection's row as it was locked, and raises `feedback_
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from operator import itemgetter
+from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from senserec.events import UNKNOWN, Event, sum_up, unseen_among
+from senserec.events import (
+    RATED,
+    UNKNOWN,
+    Event,
+    Pair,
+    by_pair_and_time,
+    followed_by,
+    sum_up,
+    unseen_among,
+)
 from senserec.storage import collections, events, ratings, users
-from senserec.storage.ratings import Pair, State, Write
+from senserec.storage.ratings import State, Write
 from senserec.storage.schema import ROW_BITS
-
-_NO_ROW = State()
 
 
 class _Counts:
@@ -24,12 +33,12 @@ class _Counts:
     def __init__(self, connection: Connection, collection: Row, names: Iterable[str]) -> None:
         self._connection, self._collection = connection, collection
         # By user: the gain in ratings, the gain in views, and the latest time among the new rows.
-        self.gains: dict[str, list[float]] = {name: [0, 0, 0] for name in names}
-        self._totals = users.totals(connection, collection.id, self.gains)
+        self.gains: dict[str, list[float]] = {name: [0, 0, 0] for name in dict.fromkeys(names)}
+        self.totals = users.totals(connection, collection.id, self.gains)
 
     def states(self, pairs: Iterable[Pair]) -> dict[Pair, State]:
         """Of those that have a row. A user who is new has none, which spares an import much."""
-        asked = [pair for pair in pairs if pair[0] in self._totals]
+        asked = [pair for pair in pairs if pair[0] in self.totals]
         return ratings.states(self._connection, self._collection.id, asked)
 
     def add(self, user: str, state: State, sign: int) -> None:
@@ -37,7 +46,7 @@ class _Counts:
             self.gains[user][state.rating is None] += sign
 
     def store(self) -> None:
-        totals = self._totals
+        totals = self.totals
         active = sum(totals.get(user, 0) + r + v > 0 for user, (r, v, _) in self.gains.items())
         version = collections.count_feedback(
             self._connection,
@@ -56,10 +65,27 @@ def _by_pair(log: Iterable[Event]) -> dict[Pair, list[Event]]:
     return grouped
 
 
-def _tally_anew(connection: Connection, collection: int, removed: Iterable[Event]) -> None:
-    pairs = [*_by_pair(removed)]
-    left = _by_pair(events.of_pairs(connection, collection, pairs))
-    ratings.set_tallies(connection, collection, {p: sum_up(left.get(p, [])) for p in pairs})
+def _rating_times(states: Mapping[Pair, State]) -> dict[Pair, float]:
+    return {pair: at for pair, state in states.items() if (at := state.rated_at) is not None}
+
+
+def _tally_anew(connection: Connection, collection: int, touched: Iterable[Sequence[Any]]) -> None:
+    """Of the pairs in these events or writes, from the log."""
+    pairs = [*dict.fromkeys((each[1], each[2]) for each in touched)]
+    rated = _rating_times(ratings.states(connection, collection, pairs))
+    found = sum_up(by_pair_and_time(events.of_pairs(connection, collection, pairs)), rated, {})
+    ratings.set_tallies(connection, collection, dict.fromkeys(pairs, (None, None)) | found)
+
+
+def _place_ratings(connection: Connection, collection: int, states: Mapping[Pair, State]) -> None:
+    """In the tallies of pairs whose ratings have moved in time. Most follow all their events."""
+    latest = {
+        pair: (followed_by(states[pair].tally, RATED), states[pair].event_time)
+        for pair, moment in _rating_times(states).items()
+        if moment > (states[pair].event_time or 0)
+    }
+    ratings.set_tallies(connection, collection, latest)
+    _tally_anew(connection, collection, [(0, *pair) for pair in states.keys() - latest.keys()])
 
 
 @contextmanager
@@ -90,11 +116,15 @@ def rate(connection: Connection, collection: Row, writes: Sequence[Write]) -> Co
     for user, _ in pairs.keys() - before.keys():
         gains[user][0] += 1
     # Where a pair had a row, a write may have lost to it. An import has few such to read again.
+    moved = {}
     for pair, state in counts.states(before).items():
-        if state != (old := before[pair]):
+        if state.tally and state.rated_at != before[pair].rated_at:
+            moved[pair] = state
+        if state[:2] != (old := before[pair])[:2]:
             counts.add(pair[0], old, -1)
             counts.add(pair[0], state, 1)
             effects["new" if old.rating is None and not old.tally else "changed"] += 1
+    _place_ratings(connection, collection.id, moved)
     for _, user, _, _, given, received in writes:
         if (moment := given or received or 0) > gains[user][2]:
             gains[user][2] = moment
@@ -114,30 +144,36 @@ def record(
     """
     if not log:
         return Counter()
-    new = _by_pair(sorted(log, key=itemgetter(1)))
-    counts = _Counts(connection, collection, (user for user, _ in new))
-    before = counts.states(new)
+    added = by_pair_and_time(log)
+    counts = _Counts(connection, collection, map(itemgetter(1), added))
+    known = _by_pair(compress(added, map(counts.totals.__contains__, map(itemgetter(1), added))))
+    before = counts.states(known)
     # A tally is extended by events that follow all of its own. Otherwise it is made anew.
     mingled = [
         pair
         for pair, state in before.items()
         if state.tally
-        and any(e[5] == UNKNOWN or e[4] <= (state.event_time or e[4]) for e in new[pair])
+        and any(e[5] == UNKNOWN or e[4] <= (state.event_time or e[4]) for e in known[pair])
     ]
     stored = _by_pair(events.of_pairs(connection, collection.id, mingled))
-    added, tallies = [], {}
-    for pair, own in new.items():
-        state, gain = before.get(pair, _NO_ROW), counts.gains[pair[0]]
-        if state.deleted:
-            own = [event for event in own if event[0] > state.deleted]
-        if earlier := stored.get(pair):
+    left_out, earlier, again = set[int](), {}, list[Event]()
+    for pair, state in before.items():
+        own = [event for event in known[pair] if event[0] > state.deleted]
+        if own and (there := stored.get(pair)):
             job = own[0][0] >> ROW_BITS  # whose other steps hold repeats, and not the same rows
-            own = unseen_among(own, [e for e in earlier if e[0] >> ROW_BITS != job], known_timings)
-        if own:
-            added += own
-            tallies[pair] = tally = sum_up(earlier + own) if earlier else sum_up(own, state.tally)
-            gain[1] += state.rating is None and not state.tally
-            gain[2] = max(gain[2], tally[1] or 0)
+            own = unseen_among(own, [e for e in there if e[0] >> ROW_BITS != job], known_timings)
+            again += there if own else ()
+        elif state.tally:
+            earlier[pair] = state.tally, state.event_time
+        left_out |= {event[0] for event in known[pair]} - {event[0] for event in own}
+    added = [event for event in added if event[0] not in left_out] if left_out else added
+    summed = by_pair_and_time(added + again) if again else added
+    tallies = sum_up(summed, _rating_times(before), earlier)
+    for pair, (_, latest) in tallies.items():
+        old, gain = before.get(pair), counts.gains[pair[0]]
+        gain[1] += old is None or (old.rating is None and not old.tally)
+        if latest and latest > gain[2]:
+            gain[2] = latest
     events.add(connection, collection.id, added)
     ratings.set_tallies(connection, collection.id, tallies)
     counts.store()
@@ -152,8 +188,8 @@ def unrate(
         ratings.set_ratings(connection, collection.id, [(*w, None, None, None) for w in writes])
         for write, user, document in writes:
             ratings.mark_deleted(connection, collection.id, write, (user, document))
-            removed = events.remove_earlier(connection, collection.id, write, user, document)
-            _tally_anew(connection, collection.id, removed)
+            events.remove_earlier(connection, collection.id, write, user, document)
+        _tally_anew(connection, collection.id, writes)
     return effects
 
 
@@ -181,7 +217,7 @@ def take_away(
     rated, viewed, _ = ratings.counts(connection, collection.id, user)
     given = ratings.take_earlier(connection, collection.id, write, user)
     log = events.remove_earlier(connection, collection.id, write, user)
-    _tally_anew(connection, collection.id, log)
+    _tally_anew(connection, collection.id, [*log, *given])
     still_rated, still_viewed, _ = ratings.counts(connection, collection.id, user)
     counts.gains[user][:2] = still_rated - rated, still_viewed - viewed
     counts.store()

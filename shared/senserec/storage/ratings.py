@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from operator import add
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from senserec.api.rows import shown_time
-from senserec.events import GIVEN, THEN_RATED, UNCOUNTED, VIEW, Weigher
+from senserec.events import GIVEN, UNCOUNTED, VIEW, Pair, Summary, Weigher
 from senserec.storage.database import LOOKED_UP, in_lists, replacing, rows_at, upsert
 from senserec.storage.schema import events, ratings, users
 
@@ -20,11 +21,8 @@ _RATED_AT = sa.func.coalesce(_c.timestamp, _c.received)
 TIME = sa.case(
     (_c.event_time > _RATED_AT, _c.event_time), else_=sa.func.coalesce(_RATED_AT, _c.event_time)
 )
-_TALLY = sa.case(
-    (sa.func.coalesce(_c.event_time, 0) < _RATED_AT, _c.tally + THEN_RATED), else_=_c.tally
-)
 _HISTORY = (
-    sa.select(_c.document, _c.rating, TIME, _TALLY)
+    sa.select(_c.document, _c.rating, TIME, _c.tally)
     .where(HERE, _c.user == sa.bindparam("user"), PRESENT)
     .order_by(_c.document)
 )
@@ -36,7 +34,6 @@ _RATING_WINS = """excluded.write >= ratings.deleted AND
     THEN excluded."timestamp" > ratings."timestamp" ELSE excluded.write > ratings.write END"""
 PAGE = 50_000
 
-Pair = tuple[str, str]  # a user and a document
 # Its number, the user, the document, the rating, the time given, and the time received if live.
 Write = tuple[int, str, str, float | None, float | None, float | None]
 
@@ -47,6 +44,11 @@ class State(NamedTuple):
     tally: str | None = None
     event_time: float | None = None
     deleted: int = 0
+    received: float | None = None
+
+    @property
+    def rated_at(self) -> float | None:
+        return self.received if self.timestamp is None else self.timestamp
 
 
 def set_ratings(connection: Connection, collection: int, writes: Sequence[Write]) -> None:
@@ -66,13 +68,10 @@ def mark_deleted(connection: Connection, collection: int, write: int, pair: Pair
     upsert(connection, ratings, [(collection, *pair, write)], update, (*_KEY, "deleted"))
 
 
-def set_tallies(
-    connection: Connection, collection: int, tallies: Mapping[Pair, tuple[str | None, float | None]]
-) -> None:
-    """Each with the time of the pair's latest event."""
+def set_tallies(connection: Connection, collection: int, tallies: Mapping[Pair, Summary]) -> None:
     names = "tally", "event_time"
-    rows = [(collection, *pair, *tally) for pair, tally in tallies.items()]
-    upsert(connection, ratings, rows, replacing(*names), _KEY + names)
+    rows = [*map(add, tallies, tallies.values())]
+    upsert(connection, ratings, rows, replacing(*names), _KEY[1:] + names, collection_id=collection)
 
 
 def take_earlier(connection: Connection, collection: int, write: int, user: str) -> list[Write]:
@@ -127,7 +126,7 @@ def everything(
         weighed, user, document = Weigher(weights), "", ""
         while rows := _plain_rows(
             connection,
-            _after(user, document, TIME, _TALLY).where(_COUNTED).limit(PAGE),
+            _after(user, document, TIME, _c.tally).where(_COUNTED).limit(PAGE),
             {"collection": collection},
         ):
             yield _weighed(rows, weighed)
@@ -152,7 +151,7 @@ def recent(
     active = sa.select(u.user).where(u.collection_id == collection, u.latest >= since)
     active = active if changed_after is None else active.where(u.version > changed_after)
     names = connection.scalars(active.order_by(u.latest.desc()).limit(most)).all()
-    query = sa.select(_c.user, _c.document, _c.rating, TIME, _TALLY).where(
+    query = sa.select(_c.user, _c.document, _c.rating, TIME, _c.tally).where(
         HERE, PRESENT, _COUNTED, since <= TIME, _c.user.in_(sa.bindparam("names", expanding=True))
     )
     weighed, found = Weigher(weights), list[tuple[Any, ...]]()

@@ -166,7 +166,8 @@ events = Table(
     Column("value", Double),
     Column("visit", Text),
     Column("answer", Text),  # the id of the list of results that led to it
-    sa.Index("events_by_time", "collection_id", "timestamp", "write"),
+    Column("run", BigInteger, nullable=False, server_default="0"),  # see `storage.events`
+    sa.Index("events_by_time", "collection_id", "run", "timestamp", "write"),
     sa.Index(
         "events_by_answer",
         *("collection_id", "answer", "type", "value"),

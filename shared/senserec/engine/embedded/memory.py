@@ -13,10 +13,11 @@ from senserec.api.settings import DEFAULT_SCALE, Settings
 from senserec.events import (
     DEFAULT_WEIGHTS,
     GIVEN,
-    THEN_RATED,
     VIEW,
     Event,
+    Summary,
     Weigher,
+    by_pair_and_time,
     repeatable,
     stamped,
     sum_up,
@@ -33,6 +34,10 @@ class Rating(NamedTuple):
     received: float | None  # set if it came in a small, live request
     write: int
 
+    @property
+    def moment(self) -> float | None:
+        return self.received if self.timestamp is None else self.timestamp
+
     def outlasts(self, other: "Rating") -> bool:
         """The one given later does, or else the one accepted later."""
         if self.timestamp is None or other.timestamp is None or self.timestamp == other.timestamp:
@@ -48,6 +53,14 @@ class Pair:
     def rate(self, new: Rating | None) -> None:
         if new and not (self.rated and self.rated.outlasts(new)):
             self.rated = new
+
+    def summary(self) -> Summary:
+        if not self.log:
+            return None, None
+        names, moment = self.log[0][1:3], self.rated.moment if self.rated else None
+        return sum_up(by_pair_and_time(self.log), {} if moment is None else {names: moment}, {})[
+            names
+        ]
 
     def shown(self) -> dict[str, Any] | None:
         """As a row of ratings, if it is rated or viewed."""
@@ -153,7 +166,7 @@ class MemoryStore:
 
         def age(pair: Pair) -> tuple[float, int]:
             rated = pair.rated
-            times = (rated.timestamp, rated.received) if rated else (sum_up(pair.log)[1],)
+            times = (rated.timestamp, rated.received) if rated else (pair.summary()[1],)
             return -next((at for at in times if at is not None), -inf), -rated.write if rated else 0
 
         own = sorted(self.given.get(user, {}).items(), key=lambda each: (age(each[1]), each[0]))
@@ -166,12 +179,9 @@ class MemoryStore:
 
     def _rows(self, user: str) -> Iterator[tuple[Any, ...]]:
         for document, pair in sorted(self.given.get(user, {}).items()):
-            (tally, latest), rated = sum_up(pair.log), pair.rated
+            (tally, latest), rated = pair.summary(), pair.rated
             if rated:
-                own = rated.received if rated.timestamp is None else rated.timestamp
-                if tally and own is not None and (latest is None or own > latest):
-                    tally += THEN_RATED
-                latest = max((at for at in (own, latest) if at is not None), default=None)
+                latest = max((at for at in (rated.moment, latest) if at is not None), default=None)
             if rated or self._weigher.counts(tally):
                 yield document, rated and rated.rating, latest, *self._weigher[tally]
 

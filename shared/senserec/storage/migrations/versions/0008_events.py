@@ -76,13 +76,14 @@ def upgrade() -> None:
         sa.Column("value", sa.Double()),
         sa.Column("visit", sa.Text()),
         sa.Column("answer", sa.Text()),
+        sa.Column("run", sa.BigInteger(), nullable=False, server_default="0"),
         sqlite_with_rowid=False,
     )
     op.add_column("users", sa.Column("latest", sa.Double(), nullable=False, server_default="0"))
     for statement in (FIND_IMPORTS, COPY_VIEWS, COPY_RATINGS, FIND_LATEST, "DROP TABLE imports"):
         op.execute(statement)
     op.drop_table("old_ratings")
-    op.create_index("events_by_time", "events", ["collection_id", "timestamp", "write"])
+    op.create_index("events_by_time", "events", ["collection_id", "run", "timestamp", "write"])
     partial = {"sqlite_where": TOMBSTONE, "postgresql_where": TOMBSTONE}
     op.create_index("deleted_ratings", "ratings", ["collection_id", "write"], **partial)  # type: ignore[arg-type]
 
