@@ -26,6 +26,9 @@ from senserec_cli.supervisor import SENSEREC, Supervisor, supervising, worker_co
 DATABASE_WAIT_SECONDS = 60
 REDIS_WAIT_SECONDS = 5
 GATEWAY_WAIT_SECONDS = 5
+# A recommender uses one core. A second one shares its index, and adds a third to the rate of reads
+# even on two cores.
+USUAL_WORKERS = {"recommender": min(os.cpu_count() or 1, 2)}
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,7 @@ def launch(folder: Path, port: int, workers: Mapping[str, int]) -> Iterator[Syst
             redis_port, password = free_port(), data_folder.secret(folder, "redis-password")
             commands.append(("redis", redis_command(folder, redis_port, password)))
             settings["redis_url"] = f"redis://:{password}@{LOOPBACK}:{redis_port}/0"
+        workers = {**USUAL_WORKERS, **workers}
         lanes = [lane for lane in all_lanes(workers) for _ in range(workers.get(lane, 1))]
         commands += [(lane, worker_command(lane)) for lane in lanes]
         pools = "&".join(f"pool={pool}" for _, pool in map(split_pool, set(lanes)) if pool)

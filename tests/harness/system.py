@@ -39,7 +39,8 @@ class System:
         self.environment = clean_environment(
             folder, **{"api_key": KEY, "log_level": "INFO", "flower_port": free_port()} | settings
         )
-        command = [*program, "up", "--data", self.data, "--port", str(self.port), *arguments]
+        command = [*program, "up", "--data", self.data, "--port", str(self.port)]
+        command += ["--workers", "recommender=1", *arguments]  # which starts sooner than two
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         self.http = httpx.Client(base_url=self.url, timeout=90, trust_env=False)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from senserec.api.ranking import SentEvent, SentRating
 from senserec.api.settings import Settings
 from senserec.errors import Problem
@@ -43,9 +45,8 @@ def _events(sent: Sent, weights: dict[str, float]) -> dict[str, list[tuple[str, 
 def with_sent(history: History, sent: Sent, settings: Settings, timed: bool) -> History:
     """An event never replaces a rating. If `timed`, a rating without a time has just been given."""
     columns = history.rating, history.timestamp, history.weight, history.count
-    rows: dict[str, list[Any]] = {
-        name: list(row) for name, *row in zip(history.documents, *map(list, columns), strict=True)
-    }
+    stored = zip(history.documents, *map(np.ndarray.tolist, columns), strict=True)
+    rows: dict[str, list[Any]] = {name: row for name, *row in stored}
     scale, weights = settings.scale, settings.event_weights
     first = time.time() - _TICK * 2 * sent.size  # before the events
     for number, each in enumerate(sent.ratings):

@@ -106,11 +106,16 @@ class Index:
         return rows
 
     def ids(self, rows: np.ndarray) -> list[str]:
-        found, starts = [], self._starts
+        found, starts, views = [], self._starts, self._id_views
         for row in rows.tolist():
             number = bisect(starts, row) - 1
-            found.append(self._parts[number].ids[row - starts[number]])
+            (text, bounds), own = views[number], row - starts[number]
+            found.append(str(text[bounds[own] : bounds[own + 1]], "utf-8"))
         return found
+
+    @cached_property
+    def _id_views(self) -> list[tuple[memoryview, memoryview]]:
+        return [(segment.ids.text.data, segment.ids.bounds.data) for segment in self._parts]
 
     def title(self, row: int) -> str:
         """Empty if the document has none."""

@@ -11,6 +11,7 @@ from senserec.runtime.records import record
 from senserec.terms.bags import Spelt
 
 END = ord("\n")  # follows each word
+HEAD_BYTES = 8
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -20,6 +21,7 @@ class Spellings:
 
     text: np.ndarray  # uint8: UTF-8
     starts: np.ndarray  # int32: word `w` and its END are `text[starts[w]:starts[w + 1]]`
+    heads: np.ndarray  # uint64, by word: its first 8 bytes, which settle most comparisons
     signatures: np.ndarray  # uint64, by word
     bounds: np.ndarray  # int32: word `w` is in `rows[bounds[w]:bounds[w + 1]]`
     rows: np.ndarray  # uint16, ascending within a word
@@ -65,12 +67,22 @@ def signature(text: np.ndarray, start: int, end: int, with_edges: bool) -> np.ui
     return bits
 
 
+@numba.njit(cache=True, nogil=True, inline="always")
+def head(text: np.ndarray, start: int, end: int) -> np.uint64:
+    """The first 8 bytes as a number that orders as they do. No word has a byte of 0."""
+    number = np.uint64(0)
+    for step in range(min(end - start, HEAD_BYTES)):
+        number |= np.uint64(text[np.uint64(start + step)]) << np.uint64(56 - 8 * step)
+    return number
+
+
 @numba.njit(cache=True, nogil=True)
-def _signatures(text: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    signatures = np.empty(len(starts) - 1, np.uint64)
+def _describe(text: np.ndarray, starts: np.ndarray) -> tuple:
+    heads, signatures = np.empty(len(starts) - 1, np.uint64), np.empty(len(starts) - 1, np.uint64)
     for word in range(len(signatures)):
+        heads[word] = head(text, starts[word], starts[word + 1] - 1)
         signatures[word] = signature(text, starts[word], starts[word + 1] - 1, True)
-    return signatures
+    return heads, signatures
 
 
 @numba.njit(cache=True, nogil=True)
@@ -80,18 +92,16 @@ def _ranks(text: np.ndarray, bounds: np.ndarray, words: np.ndarray) -> np.ndarra
     runs = [(0, len(words), 0)]  # of words that agree in so many bytes
     while runs:
         first, end, depth = runs.pop()
-        chunks = np.zeros(end - first, np.uint64)  # the next 8 bytes; no word has a byte of 0
-        for place in range(end - first):
-            start, stop = bounds[words[first + place]] + depth, bounds[words[first + place] + 1]
-            for at in range(start, min(start + 8, stop)):
-                chunks[place] |= np.uint64(text[at]) << np.uint64(56 - 8 * (at - start))
+        chunks = np.empty(end - first, np.uint64)
+        for place, word in enumerate(words[first:end]):
+            chunks[place] = head(text, bounds[word] + depth, bounds[word + 1])
         order, start = np.argsort(chunks, kind="mergesort"), 0
         words[first:end] = words[first:end][order]
         for place in range(1, len(order) + 1):
             if place < len(order) and chunks[order[place]] == chunks[order[start]]:
                 continue
             if place - start > 1 and np.uint8(chunks[order[start]]):
-                runs.append((first + start, first + place, depth + 8))
+                runs.append((first + start, first + place, depth + HEAD_BYTES))
             is_new[first + start], start = 1, place
     return np.cumsum(is_new) - 1
 
@@ -138,7 +148,7 @@ def make_spellings(spelt: Spelt) -> Spellings:
     text = np.insert(distinct.text, distinct.bounds[1:], END)
     text.flags.writeable = False  # so that kernels are compiled for one kind of text only
     starts = word_starts(text)
-    return Spellings(text, starts, _signatures(text, starts), bounds, rows, bits)
+    return Spellings(text, starts, *_describe(text, starts), bounds, rows, bits)
 
 
 def without_slots(spellings: Spellings, slots: int) -> Spellings:

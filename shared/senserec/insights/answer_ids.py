@@ -1,6 +1,6 @@
 """An answer's id says where it was counted, under a signature. So no answer need be stored."""
 
-import os
+import random
 import struct
 from hashlib import blake2b
 from hmac import compare_digest
@@ -30,7 +30,7 @@ def _signed(secret: str, content: bytes) -> str:
 
 def new_id(secret: str, day: int, placement: str, cohort: int) -> str:
     place = _PLACE.pack(day, placement_key(placement), *divmod(cohort, 1 << 32))
-    return _signed(secret, place + os.urandom(_RANDOM_BYTES))
+    return _signed(secret, place + random.randbytes(_RANDOM_BYTES))
 
 
 def origin_of(secret: str, answer: str) -> Origin | None:

@@ -66,9 +66,9 @@ class _Line:
             return self.travelling < HEAVY_AT_ONCE * workers
         if self.waiting[0].overdue:
             return self.travelling < MOST_TRAVELLING * workers
-        # A second message keeps a worker from idling between two. It waits to be as large as the
-        # first, because a worker answers a large batch for much less than two small ones.
-        return self.travelling < workers * (2 if len(self.waiting) >= self.last_size else 1)
+        # One more message keeps a worker from idling between two. It waits to be as large as the
+        # last, because a worker answers a large batch for much less than two small ones.
+        return self.travelling < workers + (len(self.waiting) >= self.last_size)
 
 
 def _busy(lane: str) -> Problem:

@@ -102,10 +102,14 @@ def _choose(
         square += impact[at] * impact[at]
         for level in range(3):
             products[level] += amounts[at] * scale * weights[level, at] * usual * usual
-    chosen, count = top_k(impact, own_keys, budget // POSTINGS_PER_FEATURE, None, 0.0), 0
-    while count < len(chosen) and budget > 0:
-        budget -= frequency[features[chosen[count]]] + POSTINGS_PER_FEATURE
-        count += 1
+    # As a rule the budget ends long before `most`, and ordering that many would cost the most.
+    most, chosen, count = budget // POSTINGS_PER_FEATURE, np.empty(0, np.int32), 0
+    for ordered in (most // 4, most):
+        if budget > 0 and len(chosen) < len(features):
+            chosen = top_k(impact, own_keys, ordered, None, 0.0)
+        while count < len(chosen) and budget > 0:
+            budget -= frequency[features[chosen[count]]] + POSTINGS_PER_FEATURE
+            count += 1
     shares = np.maximum(products / square, np.float32(1e-3))
     return own_keys[chosen[:count]], amounts[chosen[:count]] * shares[0], shares / shares[0]
 

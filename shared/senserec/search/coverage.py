@@ -69,13 +69,16 @@ def covering(tables: Any, packed: bytes, near: int, allowed: np.ndarray) -> tupl
     for number in range(0, len(tables), 2):
         first, postings = tables[number].first, (tables[number].rows, tables[number + 1].rows)
         for side in range(2):
-            _, _, known, known_starts, _, bounds, _ = tables[number + side]
+            table = tables[number + side]
             for probe in range(len(flags)):
                 if not (side and flags[probe] & TITLES_ONLY):
                     start, end = np.int64(starts[probe] + 1), np.int64(starts[probe + 1] - 1)
                     is_prefix = flags[probe] & PREFIX != 0
-                    low, high = word_span(known, known_starts, text, start, end, is_prefix)
-                    spans[probe, side, 0], spans[probe, side, 1] = bounds[low], bounds[high]
+                    low, high = word_span(table, text, start, end, is_prefix)
+                    spans[probe, side, 0], spans[probe, side, 1] = (
+                        table.bounds[low],
+                        table.bounds[high],
+                    )
         for variant in range(len(variants) - 1):
             words = _runs(flags, variants[variant], variants[variant + 1], _NEW_WORD)
             costs, size = np.zeros(len(words) - 1, np.int64), 0

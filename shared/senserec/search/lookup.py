@@ -10,8 +10,9 @@ import numba
 import numpy as np
 
 from senserec.index.index import Index
+from senserec.index.keys import lower_bound
 from senserec.index.postings import for_kernels
-from senserec.index.spellings import END, Spellings, signature, word_starts
+from senserec.index.spellings import END, HEAD_BYTES, Spellings, head, signature, word_starts
 
 FEW = 10  # rows; a word with fewer does not fill a page, and they are counted no further
 MOST_FOUND = 1_000  # candidates for one word, from one table
@@ -25,13 +26,16 @@ class Table(NamedTuple):
     is_title: bool
     text: np.ndarray
     starts: np.ndarray
+    heads: np.ndarray
     signatures: np.ndarray
     bounds: np.ndarray
     rows: np.ndarray
 
     @classmethod
     def of(cls, first: int, is_title: bool, own: Spellings) -> "Table":
-        return cls(first, is_title, own.text, own.starts, own.signatures, own.bounds, own.rows)
+        return cls(
+            first, is_title, own.text, own.starts, own.heads, own.signatures, own.bounds, own.rows
+        )
 
 
 def tables_of(index: Index) -> Any:
@@ -55,30 +59,38 @@ def _order(known: np.ndarray, at: int, text: np.ndarray, start: int, end: int) -
     return difference
 
 
-@numba.njit(cache=True, nogil=True)
-def word_span(
-    known: np.ndarray, starts: np.ndarray, text: np.ndarray, start: int, end: int, is_prefix: bool
-) -> tuple:
-    """The span of a table's words that are this one, or that begin with it."""
-    low, high = 0, len(starts) - 1
+@numba.njit(cache=True, nogil=True, inline="always")
+def _first_from(
+    table: Table, low: int, high: int, text: np.ndarray, start: int, end: int, order: int
+) -> int:
+    """The first of these words whose `_order` is at least the given one."""
     while low < high:
         middle = (low + high) >> 1
-        if _order(known, starts[middle], text, start, end) < 0:
+        if _order(table.text, table.starts[middle], text, start, end) < order:
             low = middle + 1
         else:
             high = middle
-    if low == len(starts) - 1 or _order(known, starts[low], text, start, end):
-        return low, low
-    if not is_prefix:
-        return low, low + (starts[low + 1] - starts[low] == end - start + 1)
-    past, high = low, len(starts) - 1
-    while past < high:
-        middle = (past + high) >> 1
-        if _order(known, starts[middle], text, start, end):
-            high = middle
-        else:
-            past = middle + 1
-    return low, past
+    return low
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def word_span(table: Table, text: np.ndarray, start: int, end: int, is_prefix: bool) -> tuple:
+    """The span of a table's words that are this one, or that begin with it."""
+    heads, own, size = table.heads, head(text, start, end), end - start
+    low = past = lower_bound(heads, 0, len(heads), own)
+    if size < HEAD_BYTES and not is_prefix:
+        return low, low + (low < len(heads) and heads[low] == own)
+    if low < len(heads):
+        past = len(heads)
+        if size:
+            following = own + (np.uint64(1) << np.uint64(8 * max(HEAD_BYTES - size, 0)))
+            past = lower_bound(heads, low, past, following) if heads[low] < following else low
+    if size > HEAD_BYTES:
+        low = _first_from(table, low, past, text, start, end, 0)
+        past = _first_from(table, low, past, text, start, end, 1)
+    if is_prefix:
+        return low, past
+    return low, low + (low < past and table.starts[low + 1] - table.starts[low] == size + 1)
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
@@ -98,7 +110,7 @@ def _count(
     found = 0
     for number in range(0, len(tables), step):
         table = tables[number]
-        word, past = word_span(table.text, table.starts, text, start, end, False)
+        word, past = word_span(table, text, start, end, False)
         if word < past:
             found += _having(table, word, allowed, enough - found)
             if found == enough:
@@ -150,7 +162,7 @@ def similar(tables: Any, word: bytes, sought: int, edits: int, allowed: np.ndarr
     found = [np.uint8(0) for _ in range(0)]
     for table in tables:
         known, starts, signatures, room = table.text, table.starts, table.signatures, MOST_FOUND
-        first, past = word_span(known, starts, text, 0, shared, True)
+        first, past = word_span(table, text, 0, shared, True)
         for other in range(np.uint64(first), np.uint64(past)):
             theirs = signatures[other]
             if sought != COMPLETIONS and not _has_at_most(own & ~theirs, 2 * edits):

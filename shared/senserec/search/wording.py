@@ -134,7 +134,8 @@ class _Reader:
             ]
 
     def add_synonyms(self) -> None:
-        sources = self.searcher.synonyms, self.searcher.glossary
+        if not (sources := [*filter(None, (self.searcher.synonyms, self.searcher.glossary))]):
+            return
         found = chain.from_iterable(source.within(self.words) for source in sources)
         for start, end, other in islice(found, MOST_SYNONYMS):
             if end - start == len(other) == 1:

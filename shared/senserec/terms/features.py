@@ -59,14 +59,16 @@ def group_weights(slots: Mapping[str, str], view: View) -> np.ndarray:
     return weights
 
 
+_FAMILIES = [(0 if kind == Kind.UNSENSED else kind) << HASH_BITS for kind in Kind]
+
+
 def _key(kind: Kind, hashed: Any) -> Any:
-    family = 0 if kind == Kind.UNSENSED else int(kind)
-    return (family << HASH_BITS | hashed >> 64 - HASH_BITS) << GROUP_BITS
+    return (_FAMILIES[kind] | hashed >> 64 - HASH_BITS) << GROUP_BITS
 
 
 def term_key(kind: Kind, text: str) -> int:
     """A feature's key with a group of 0. A stem is one term, whether WORD or UNSENSED."""
-    return _key(kind, xxh3_64_intdigest(text.encode(errors="replace")))
+    return _key(kind, xxh3_64_intdigest(text.encode("utf-8", "replace")))
 
 
 def term_keys(kind: Kind, texts: Sequence[str]) -> np.ndarray:

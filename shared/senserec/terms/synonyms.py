@@ -22,6 +22,9 @@ class Synonyms:
     def _stems(self, words: Sequence[str]) -> Phrase:
         return tuple(stem(word, self._language) for word in words)
 
+    def __bool__(self) -> bool:
+        return bool(self._sizes)
+
     def within(self, words: Sequence[str]) -> Iterator[tuple[int, int, Phrase]]:
         """Each `words[start:end]` that has synonyms, in any inflection, with each of them."""
         stems = self._stems(words) if self._sizes else ()

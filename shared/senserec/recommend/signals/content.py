@@ -123,7 +123,8 @@ class ContentSignal(Signal):
         """With an earlier state, only the features of the new entries."""
         forms, places = state.forms, None
         if user.start:
-            places = np.unique(forms.history.columns[forms.history.bounds[user.start] :])
+            places = forms.history.columns[forms.history.bounds[user.start] :]
+            places = places if user.start == len(user.items) - 1 else np.unique(places)
         weights = forms.combined(self.space, estimate.weights[:, first:], places)
         estimate.add_features(forms.features if places is None else forms.features[places], weights)
 
