@@ -22,10 +22,12 @@ CONNECTIONS = 32
 
 
 @contextmanager
-def running(program=SENSEREC, **settings):
+def running(program=SENSEREC, recommenders=None, **settings):
     with (
         TemporaryDirectory() as folder,
-        System(Path(folder), program=program, log_level=None, **settings) as system,
+        System(
+            Path(folder), program=program, recommenders=recommenders, log_level=None, **settings
+        ) as system,
     ):
         yield system
 

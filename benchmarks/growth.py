@@ -22,7 +22,7 @@ def measure(films, size, duration):
     print(f" {size:,} documents and {10 * size:,} ratings")
     documents = as_requests(films.documents(size))
     ratings = as_requests(films.generated_ratings(size, 10 * size), RATING_ROWS)
-    with running() as system:
+    with running(recommenders=1) as system:
         shop = system.collection(**films.settings.model_dump())
         show(
             "importing documents", size / load(system, shop, "documents", documents), "documents/s"

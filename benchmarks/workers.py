@@ -6,7 +6,7 @@ from benchmarks.measuring import show
 
 
 def run(films, options):
-    with running() as system:
+    with running(recommenders=1) as system:
         shop = system.collection(**films.settings.model_dump())
         load(system, shop, "documents", as_requests(films.documents(options.size)))
         load(system, shop, "ratings", as_requests(films.ratings))

@@ -32,7 +32,8 @@ def clean_environment(folder, **settings):
 
 
 class System:
-    def __init__(self, folder, *arguments, port=None, program=SENSEREC, **settings):
+    def __init__(self, folder, *arguments, port=None, program=SENSEREC, recommenders=1, **settings):
+        """One recommender starts sooner than the usual number, which None asks for."""
         self.root, self.data, self.log = folder, folder / "data", folder / "up.log"
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -40,7 +41,8 @@ class System:
             folder, **{"api_key": KEY, "log_level": "INFO", "flower_port": free_port()} | settings
         )
         command = [*program, "up", "--data", self.data, "--port", str(self.port)]
-        command += ["--workers", "recommender=1", *arguments]  # which starts sooner than two
+        command += ["--workers", f"recommender={recommenders}"] if recommenders else []
+        command += arguments
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         self.http = httpx.Client(base_url=self.url, timeout=90, trust_env=False)

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ from senserec.index import merging
 from senserec.index.amendments import read_amendments
 from senserec.index.filters import matching
 from senserec.index.index import Index
+from senserec.index.keys import Lookup
 from senserec.index.postings import add_postings
 from senserec.index.segment import make_segment, make_tombstones
 from senserec.index.topk import top_k
@@ -154,3 +157,16 @@ def test_top_k_is_the_start_of_a_full_sort(values, count, rng):
     allowed = tiebreak % 3 > 0
     order = [at for at in np.lexsort((tiebreak, -scores)) if allowed[at] and scores[at] > -3]
     assert top_k(scores, tiebreak, count, allowed, -3.0).tolist() == order[:count]
+
+
+def test_a_file_is_let_go_with_its_record_and_needs_no_collector():
+    gc.disable()
+    try:
+        array = np.arange(9)
+        content = np.frombuffer(records.dump(Lookup(array, array)), np.uint8)
+        loaded, held = records.load(content.data), [weakref.ref(array), weakref.ref(content)]
+        assert loaded.keys.tolist() == array.tolist()
+        del array, content, loaded
+        assert [each() for each in held] == [None, None]
+    finally:
+        gc.enable()

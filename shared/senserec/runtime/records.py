@@ -4,8 +4,9 @@ A file is the length of a msgpack header, the header, and then the arrays. So a 
 into memory and use the arrays where they lie, sharing their pages with every other that does.
 """
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any, TypeVar, dataclass_transform
 
 import msgpack
@@ -33,43 +34,37 @@ def _padding(size: int) -> bytes:
     return bytes(-size % _ALIGNMENT)
 
 
-def _pieces(value: Any) -> Iterator[bytes | memoryview]:
-    arrays: list[np.ndarray] = []
-    end = 0
+# These two are no closures. One that called itself would be a cycle, and keep every array and the
+# mapped file in memory until the garbage collector next ran.
+def _encode(pieces: list[Any], ends: list[int], part: Any) -> Any:
+    if isinstance(part, np.generic):
+        return part.item()
+    if isinstance(part, np.ndarray):
+        about = msgpack.packb((part.dtype.str, part.shape, ends[-1]))
+        pieces += np.ascontiguousarray(part).reshape(-1).view(np.uint8).data, _padding(part.nbytes)
+        ends.append(ends[-1] + part.nbytes + len(pieces[-1]))
+        return msgpack.ExtType(_ARRAY, about)
+    own = type(part).__name__, {field.name: getattr(part, field.name) for field in fields(part)}
+    return msgpack.ExtType(_RECORD, msgpack.packb(own, default=partial(_encode, pieces, ends)))
 
-    def encode(part: Any) -> Any:
-        nonlocal end
-        if isinstance(part, np.generic):
-            return part.item()
-        if isinstance(part, np.ndarray):
-            about = msgpack.packb((part.dtype.str, part.shape, end))
-            arrays.append(np.ascontiguousarray(part).reshape(-1).view(np.uint8))
-            end += part.nbytes + len(_padding(part.nbytes))
-            return msgpack.ExtType(_ARRAY, about)
-        own = {field.name: getattr(part, field.name) for field in fields(part)}
-        return msgpack.ExtType(_RECORD, msgpack.packb((type(part).__name__, own), default=encode))
 
-    header = msgpack.packb(value, default=encode)
-    yield len(header).to_bytes(_LENGTH_BYTES) + header + _padding(_LENGTH_BYTES + len(header))
-    for array in arrays:
-        yield array.data
-        yield _padding(len(array))
+def _decode(file: Any, first: int, code: int, data: bytes) -> Any:
+    about = msgpack.unpackb(data, ext_hook=partial(_decode, file, first))
+    if code == _RECORD:
+        return _CLASSES[about[0]](**about[1])
+    dtype, shape, offset = about
+    return np.frombuffer(file, dtype, math.prod(shape), first + offset).reshape(shape)
 
 
 def dump(value: Any) -> bytearray:
-    return bytearray().join(_pieces(value))
+    pieces: list[Any] = []
+    header = msgpack.packb(value, default=partial(_encode, pieces, [0]))
+    start = len(header).to_bytes(_LENGTH_BYTES) + header + _padding(_LENGTH_BYTES + len(header))
+    return bytearray().join([start, *pieces])
 
 
 def load(file: Any) -> Any:
     """From a buffer, which the arrays go on using. The records' modules must be imported."""
     end = _LENGTH_BYTES + int.from_bytes(file[:_LENGTH_BYTES])
-    first = end + len(_padding(end))
-
-    def decode(code: int, data: bytes) -> Any:
-        about = msgpack.unpackb(data, ext_hook=decode)
-        if code == _RECORD:
-            return _CLASSES[about[0]](**about[1])
-        dtype, shape, offset = about
-        return np.frombuffer(file, dtype, int(np.prod(shape)), first + offset).reshape(shape)
-
+    decode = partial(_decode, file, end + len(_padding(end)))
     return msgpack.unpackb(file[_LENGTH_BYTES:end], ext_hook=decode)
