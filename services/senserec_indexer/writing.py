@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, Row
 
 from senserec.api.settings import Settings
-from senserec.encoding.documents import TEXT, without_vectors
+from senserec.encoding.documents import TEXT
 from senserec.engine.catalogue import analysis_of
 from senserec.engine.indexing import segment_of
 from senserec.index.amendments import join_amendments, read_amendments
@@ -81,7 +81,7 @@ def index_documents(step: Step) -> Commit:
     if "seen" in work:
         segment, analyzed = _analyzed(changes, work, settings)
     if amended := [new for name, new in changes.same_text.items() if name not in analyzed]:
-        segment = replace(segment, amendments=read_amendments(without_vectors(amended, settings)))
+        segment = replace(segment, amendments=read_amendments(amended, settings.slots))
 
     def commit(connection: Connection, collection: Row) -> Next | None:
         if step.row.index_id:

@@ -65,7 +65,9 @@ def test_empty_and_null_slots_are_fine():
 
 def segment_of(titles):
     documents = [{"id": name, "title": title, "length": len(title)} for name, title in titles]
-    made = make_segment(documents, analyze_documents(documents, Analysis(SLOTS, None, "shmm")))
+    made = make_segment(
+        documents, analyze_documents(documents, Analysis(SLOTS, None, "shmm")), SLOTS
+    )
     return records.load(records.dump(made))
 
 
@@ -90,7 +92,7 @@ def test_an_index_holds_the_latest_documents_however_its_segments_are_merged(cha
             living |= change
             lengths |= {name: len(title) for name, title in change}
         elif isinstance(change, dict):
-            amended = read_amendments([{"id": n, "length": change[n]} for n in change])
+            amended = read_amendments([{"id": n, "length": change[n]} for n in change], SLOTS)
             segments.append(replace(make_tombstones([]), amendments=amended))
             lengths |= change
         elif isinstance(change, set):
@@ -120,7 +122,7 @@ def test_an_index_holds_the_latest_documents_however_its_segments_are_merged(cha
     assert sorted(index.ids(np.flatnonzero(long))) == sorted(
         n for n in living if (lengths[n] or 0) > 2
     )
-    assert sorted(index.field("id").row) == sorted(rows)
+    assert sorted(index.field("id").row) == sorted(index.field("title").row) == sorted(rows)
     settled = merging.settled(index)
     assert not any(len(segment.amendments) for segment in settled.segments)
     assert np.count_nonzero(matching(settled, {"length": {"gt": 2}})) == np.count_nonzero(long)

@@ -25,9 +25,8 @@ def _without(segment: Segment, left_out: np.ndarray) -> Segment:
     kept = np.flatnonzero(~left_out[features.keys % GROUPS])
     bags = Bags(counts[:, kept], features.take(kept))
     reduced = make_segment([{"id": segment.ids[row]} for row in range(len(segment))], bags)
-    return replace(
-        reduced, present=segment.present, fields=segment.fields, amendments=segment.amendments
-    )
+    kept_as_they_are = "present", "slot_fields", "fields", "amendments"
+    return replace(reduced, **{name: getattr(segment, name) for name in kept_as_they_are})
 
 
 def keeping(catalogue: Catalogue, features: str) -> Catalogue:

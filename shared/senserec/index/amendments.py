@@ -1,6 +1,6 @@
 """New stored fields for documents whose bags stay as they are, such as after a change of price."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from senserec.terms.slots import Document
 
 @record
 class Amendments:
-    """Each holds all the fields of the row that its id has in the older segments."""
+    """Each replaces all the `fields` of the row that its id has in the older segments."""
 
     id_keys: np.ndarray  # int64, ascending
     fields: Fields
@@ -22,14 +22,16 @@ class Amendments:
         return len(self.id_keys)
 
 
-def read_amendments(documents: Sequence[Document]) -> Amendments:
+def read_amendments(documents: Sequence[Document], slots: Collection[str]) -> Amendments:
     keys, order = last_of_each(text_keys(document["id"] for document in documents))
-    return Amendments(keys, read_fields([documents[place] for place in order.tolist()]))
+    return Amendments(
+        keys, read_fields([documents[place] for place in order.tolist()], slots, of_slots=False)
+    )
 
 
 @cache
 def no_amendments() -> Amendments:
-    return read_amendments([])
+    return read_amendments([], ())
 
 
 def join_amendments(parts: Sequence[Amendments], kept: Sequence[np.ndarray]) -> Amendments:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
 from itertools import chain, count
@@ -162,11 +162,14 @@ def _as_values(held: _Held, own: Type) -> Iterator[tuple[np.ndarray, Values]]:
     yield held.field, values
 
 
-def read_fields(documents: Sequence[Document]) -> Fields:
+def read_fields(documents: Sequence[Document], slots: Collection[str], of_slots: bool) -> Fields:
+    """Those that are slots, or the others. An object that only holds a slot is among the others."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     rows = np.arange(len(documents), dtype=np.int32)
     top = _Held(rows, rows, np.fromiter(documents, object)).opened(d.values() for d in documents)
     top.field[:] = list(map(numbers.__getitem__, chain.from_iterable(documents)))
+    is_slot = np.array([name in slots and "." not in name for name in numbers], bool)
+    top = top.take((is_slot == of_slots)[top.field])
     typed = [*_by_type(top, numbers)] or [(top, Type.EMPTY)]
     fields, parts = zip(*(each for some in typed for each in _as_values(*some)), strict=True)
     values = Values(*map(np.concatenate, zip(*parts, strict=True)))

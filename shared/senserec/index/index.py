@@ -167,7 +167,7 @@ class Index:
 
     @cached_property
     def placed_fields(self) -> list[tuple[Placed, Placed]]:
-        """Each segment's own fields and its amendments, with the living rows that they hold for."""
+        """Each segment's `fields` and its amendments, with the living rows that they hold for."""
         rows, placed = np.arange(len(self) + 1, dtype=np.int32), []
         rows[np.append(~self.alive, True)] = -1
         for number, segment in reversed(list(enumerate(self._parts))):
@@ -177,14 +177,22 @@ class Index:
             placed.append((own, Placed(segment.amendments.fields, amended)))
         return placed[::-1]
 
+    @cached_property
+    def _all_fields(self) -> list[Placed]:
+        living = np.where(self.alive, np.arange(len(self), dtype=np.int32), np.int32(-1))
+        slots = map(
+            Placed, (s.slot_fields for s in self._parts), np.split(living, self.starts[1:-1])
+        )
+        first, *others = chain(slots, *self.placed_fields)
+        return [first, *(each for each in others if len(each.fields.row))]
+
     def field_names(self) -> Iterator[str]:
         """Of the stored fields. They may repeat, and some may be only in dead rows."""
-        return (name for each in chain(*self.placed_fields) for name in each.fields.names)
+        return (name for each in self._all_fields for name in each.fields.names)
 
     def field(self, name: str) -> Values:
         """A stored field's values in the living rows."""
-        held = [each for each in chain(*self.placed_fields) if len(each.rows)]
-        parts = [each.named(name) for each in held or self.placed_fields[0]]
+        parts = [each.named(name) for each in self._all_fields]
         return Values(*map(np.concatenate, zip(*parts, strict=True)))
 
     def by_row(self, model: Model, compute: Callable[[Segment, Model], np.ndarray]) -> np.ndarray:

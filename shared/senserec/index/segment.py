@@ -41,7 +41,8 @@ class Segment:
     # Row `r` has `lengths[length_places[g], r]` occurrences of the features of group `g`.
     length_places: np.ndarray  # (GROUPS,) uint8; 0, a row of zeros, for a group that is not here
     lengths: np.ndarray  # uint16
-    fields: Fields
+    slot_fields: Fields
+    fields: Fields  # the other stored fields, which an amendment may replace
     languages: np.ndarray  # uint8, by row: places in `languages.CODES`
     title_spellings: Spellings
     other_spellings: Spellings
@@ -73,7 +74,7 @@ def _assemble(
     present: np.ndarray,
     keys: np.ndarray,
     bags: Bags,
-    fields: Fields,
+    fields: Sequence[Fields],
     written: tuple[np.ndarray, Spellings, Spellings],
 ) -> Segment:
     """Rows must be in the order of `keys`. Features that no row has are dropped."""
@@ -88,7 +89,7 @@ def _assemble(
     counts = sparse.csr_array((bags.counts.data, columns, bounds), (len(keys), len(features.keys)))
     cells, inverted = columns.view(np.uint32) << COUNT_BITS | counts.data, counts.tocsc()
     postings = inverted.indptr.astype(np.int32), inverted.indices.astype(np.uint16), inverted.data
-    rest = *postings, *_lengths(Bags(counts, features)), fields, *written
+    rest = *postings, *_lengths(Bags(counts, features)), *fields, *written
     return Segment(ids, keys, present, features, bounds, cells, *rest)
 
 
@@ -114,7 +115,8 @@ def make_segment(
     """Of two documents with one id, the later stays. With `slots`, their titles are kept."""
     ids = [document["id"] for document in documents]
     keys, order = last_of_each(text_keys(ids))
-    fields = read_fields([documents[place] for place in order.tolist() if present])
+    stored = [documents[place] for place in order.tolist() if present]
+    fields = [read_fields(stored, slots or {}, of_slots) for of_slots in (True, False)]
     ordered = bags._replace(counts=bags.counts[order])
     rows = Strings.of(ids).take(order), np.full(len(keys), present), keys
     segment = _assemble(*rows, ordered, fields, _written(bags, order))
@@ -152,7 +154,7 @@ def merge_segments(
     new_rows[order] = np.arange(len(order))
     moves = np.split(new_rows, bounds_of([len(segment) for segment in segments])[1:])[:-1]
     if fields is None:
-        placed = [Placed(own.fields, rows) for own, rows in zip(segments, moves, strict=True)]
+        placed = [*map(Placed, (segment.fields for segment in segments), moves)]
     else:
         placed = [Placed(own, new_rows[rows]) for own, rows in fields]
     counts, features, _ = _join_bags([segment.bags for segment in segments])
@@ -161,7 +163,10 @@ def merge_segments(
         np.concatenate([segment.present for segment in segments])[order],
         keys[order],
         Bags(counts[order], features),
-        join_fields(placed),
+        (
+            join_fields([*map(Placed, (s.slot_fields for s in segments), moves)]),
+            join_fields(placed),
+        ),
         (
             np.concatenate([segment.languages for segment in segments])[order],
             join_spellings([segment.title_spellings for segment in segments], moves),

@@ -49,15 +49,17 @@ def foresee(connection: Connection, step: Step) -> Outcome:
     return outcome_of(writes, stored, horizon)
 
 
-def _indexed(document: Document, fields: list[str]) -> bytes:
+def _indexed(document: Document, fields: list[str], nested: list[str]) -> bytes:
     """All that a document's bags are made from. As JSON, 1 differs from 1.0 and from true."""
-    return orjson.dumps([values_of(document, f) if "." in f else document.get(f) for f in fields])
+    within = nested and [values_of(document, field) for field in nested]
+    return orjson.dumps([within, *map(document.get, fields)])
 
 
 def changes_in(outcome: Outcome, settings: Settings) -> Changes:
     changes, fields = Changes({}, {}), [*settings.slots, *filter(None, [settings.label])]
+    nested = [field for field in fields if "." in field]
     for name, body in outcome.changed().items():
         new, old = orjson.loads(body), outcome.old(name).body
-        same = old and _indexed(orjson.loads(old), fields) == _indexed(new, fields)
+        same = old and _indexed(orjson.loads(old), fields, nested) == _indexed(new, fields, nested)
         (changes.same_text if same else changes.to_analyze)[name] = new
     return changes

@@ -30,6 +30,7 @@ class DocumentReview(Review):
         self._samples = FieldSamples(slots, NOTED_VALUES) if slots else FieldSamples()
         self._stored = self.stored or Stored()
         self._losses = Losses(slots, self._stored, self.from_file)
+        self._is_measuring = self._had_slots and self.lacks_settings
         self._lengths = Counter[int]()  # of vectors, while the settings do not say
         self.fields: set[str] = set()
         self.stale: list[str] = []  # the ids to prune, once it has concluded
@@ -41,7 +42,7 @@ class DocumentReview(Review):
         self._samples.add(row)
         if self._had_slots and not self.options.merge:
             self._losses.add(name, row)
-        if self._had_slots and self.lacks_settings:
+        if self._is_measuring:
             self._measure(row)
 
     @property
