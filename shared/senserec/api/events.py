@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from senserec.api.fields import Id, Limit, Strict, are_clean_ids
-from senserec.api.rows import epoch_seconds, id_of, shown_time
+from senserec.api.rows import are_epoch_seconds, epoch_seconds, id_of, shown_time
 from senserec.events import UNKNOWN, Event
 from senserec.reading.blocks import Block
 
@@ -99,6 +99,8 @@ class EventCheck:
             cells, is_required = block.columns[field], field in _REQUIRED
             if (cells is absent and not is_required) or (field in _IDS and are_clean_ids(cells)):
                 columns[field] = cells
+            elif field == "timestamp" and are_epoch_seconds(cells):
+                columns[field] = [*map(float, cells)]
             else:
                 columns[field] = block.converted(field, check, () if is_required else (None,))
         return block.sifted(columns)

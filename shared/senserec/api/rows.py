@@ -1,7 +1,7 @@
 """Checks on one document or rating. Each raises ValueError with the reason for refusing it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -95,6 +95,11 @@ def epoch_seconds(value: Any) -> float:
         ).total_seconds()
     except (TypeError, ValueError, OverflowError):
         raise ValueError("`timestamp` must be an epoch time or an ISO 8601 one") from None
+
+
+def are_epoch_seconds(values: Sequence[Any]) -> bool:
+    """True only if `epoch_seconds` would make each a float and no more, which a glance tells."""
+    return {*map(type, values)} == {int} and max(map(abs, values)) < MILLISECONDS_FROM
 
 
 def iso_time(seconds: float) -> str:
