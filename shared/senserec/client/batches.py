@@ -23,7 +23,7 @@ encode = json.JSONEncoder(default=plain, separators=(",", ":")).encode
 def json_line(row: Any) -> bytes:
     """Raises ValueError for a row that cannot be sent."""
     try:
-        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+        line = orjson.dumps(row) + b"\n"  # a copy, since orjson's own bytes each keep 4 KB
     except TypeError:
         line = b"null"
     # orjson is far faster, but writes NaN as null and stops at long integers and surrogates.
