@@ -25,7 +25,7 @@ BATCH_ROWS = {
 }
 BATCH_BYTES = 2_000_000
 NETWORK_BATCH_BYTES = 100_000  # of documents for the encoder's network, which is far slower
-EVENT_BATCH_ROWS = 10_000  # of an import; with half as many, commits take a tenth more of its time
+EVENT_BATCH_ROWS = 10_000  # of an import; 5,000 cost as much for each row, and 20,000 a tenth more
 # Work is interactive up to a tenth of a batch's rows, and up to this size.
 SMALL_SHARE, SMALL_BYTES = 10, 50_000
 
