@@ -12,6 +12,7 @@ SUITES = (
     "scoring",
     "service",
     "load",
+    "extremes",
     "site",
     "syncing",
     "events",
@@ -41,7 +42,7 @@ add(
     help="documents for `growth`; repeat for several (default: 0.1, 1 and 10 times --size)",
 )
 add("--seconds", type=float, default=10, help="of each sustained load (default: %(default)s)")
-add("--release", type=program, metavar="PROGRAM", help="another release's `senserec`, for `load`")
+add("--release", type=program, metavar="PROGRAM", help="another release's `senserec`, as a peer")
 add("--meilisearch", type=program, metavar="PROGRAM", help="a `meilisearch`, for `load`")
 options = parser.parse_intermixed_args()
 if unknown := set(options.suites) - set(SUITES):

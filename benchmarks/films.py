@@ -36,6 +36,15 @@ class Films:
     def queries(self, count, seed=0):
         return [" ".join(words[:6]) for words in random.Random(seed).sample(self._words, count)]
 
+    def misspelt(self, count):
+        """Pairs of queries: two long words of a title, and the same with two letters swapped."""
+        rng, titles = random.Random(0), (film["title"].split() for film in self.real)
+        long = ([word for word in words if len(word) >= 6 and word.isalpha()] for words in titles)
+        for first, second, *_ in rng.sample([words for words in long if len(words) >= 2], count):
+            at = rng.randrange(1, len(first) - 1)
+            typo = first[:at] + first[at + 1] + first[at] + first[at + 2 :]
+            yield f"{first} {second}", f"{typo} {second}"
+
     def generated_ratings(self, documents, count):
         """Popularity has a long tail, and half of a user's choices come from their own taste."""
         rng, scale = np.random.default_rng(0), self.settings.scale

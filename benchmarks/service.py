@@ -3,6 +3,8 @@
 import time
 from itertools import takewhile
 
+import numpy as np
+
 from benchmarks.driving import as_requests, load, post, running, submit
 from benchmarks.measuring import seconds, show, show_latency
 
@@ -15,6 +17,10 @@ def reads(system, films, collection, users):
 
     show_latency("recommend, with reasons", asking("recommend", "user"), users[:PROBES])
     show_latency("search, with highlights", asking("search", "query"), films.queries(PROBES))
+    search = asking("search", "query")
+    pairs = [[seconds(search, query) for query in pair] for pair in films.misspelt(PROBES)]
+    right, wrong = 1000 * np.median(pairs, axis=0)
+    show("search, for a title with a typo", wrong, "ms p50", f"{wrong / right:.2f}x without it")
 
 
 def run(films, options):

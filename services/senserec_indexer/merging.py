@@ -1,5 +1,6 @@
 """Merging segments in the background. Nothing is lost if it stops: the old ones stay in use."""
 
+import logging
 from dataclasses import dataclass, field
 from time import monotonic, time
 
@@ -9,11 +10,14 @@ from sqlalchemy import Row
 from senserec.index.index import Index
 from senserec.index.merging import choose_merge, merge
 from senserec.runtime import records
+from senserec.runtime.logs import describe_failure
 from senserec.runtime.processes import release_memory
 from senserec.storage import collections, files, schema, segments
-from senserec.storage.database import Database
+from senserec.storage.database import UNAVAILABLE, Database
 from senserec.storage.mirror import Mirror
 from senserec.terms.entries import forget_texts
+
+log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 2  # longer than the pauses within an import
 TURN_SECONDS = 30  # for which other indexers leave an index to the one that merges it
@@ -49,7 +53,7 @@ class Merger:
         for row in living:
             watch = self._watches[row.id]
             quiet = monotonic() - watch.since >= QUIET_SECONDS
-            if watch.settled is not quiet and not self._merge_next(row, watch, quiet):
+            if watch.settled is not quiet and not self._try_merge(row, watch, quiet):
                 watch.settled = quiet
                 if quiet:
                     watch.index = None
@@ -68,6 +72,16 @@ class Merger:
         with self.database.write() as connection:
             collections.lock(connection, row.collection_id)
             return bool(connection.execute(taken).rowcount)
+
+    def _try_merge(self, row: Row, watch: _Watch, quiet: bool) -> bool:
+        """An index that cannot be merged waits for its next write, and the others go on."""
+        try:
+            return self._merge_next(row, watch, quiet)
+        except UNAVAILABLE:
+            raise
+        except Exception as error:
+            log.error("a merge failed: %s", describe_failure(error))
+            return False
 
     def _merge_next(self, row: Row, watch: _Watch, quiet: bool) -> bool:
         """Whether a merge was due."""

@@ -73,6 +73,20 @@ def test_what_is_stored_follows_what_is_alive(bench, loader, monkeypatch):
     assert len(rows(bench, schema.documents)) == len(catalogue(bench, loader).index) == 9
 
 
+def test_an_index_that_cannot_be_merged_holds_up_no_other(bench, monkeypatch):
+    other = "/v1/collections/other"
+    bench.http.put(other, json={"slots": {"text": "text"}})
+    for name in "ab":
+        bench.post("documents", [{"id": name, "text": "dog"}])
+        bench.http.post(f"{other}/documents", json=[{"id": name, "text": "dog"}])
+        bench.drain()
+    with bench.database.write() as connection:
+        first = schema.file_parts.c.index_id == bench.head().index_id
+        connection.execute(schema.file_parts.update().where(first).values(content=b"damaged"))
+    settle(bench, monkeypatch)
+    assert [len(index.segments) for index in sorted(rows(bench, schema.indexes))] == [2, 1]
+
+
 def test_a_tombstone_stays_while_an_earlier_write_may_still_arrive(bench):
     bench.post("documents", [{"id": "d", "text": "A cat."}])
     slow = bench.claim("tagger")

@@ -1,6 +1,6 @@
 """Documents as they were sent."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 import orjson
@@ -8,31 +8,31 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from senserec.storage.collections import count_documents
-from senserec.storage.database import filling_page, in_lists, replacing, upsert
+from senserec.storage.database import filling_page, in_lists, replacing, rows_at, upsert
 from senserec.storage.results import withdraw
-from senserec.storage.revisions import Outcome, Revision
+from senserec.storage.revisions import ABSENT, Outcome, Revision
 from senserec.storage.schema import documents
 
 _c = documents.c
 _HERE = _c.collection_id == sa.bindparam("collection")
 _LISTED = _c.id.in_(sa.bindparam("ids", expanding=True))
-_MARKS = sa.select(_c.id, _c.write, _c.patches).where(_HERE, _LISTED)
-_REVISIONS = sa.select(_c.id, _c.write, _c.body, _c.patches).where(_HERE, _LISTED)
 _BODIES = sa.select(_c.id, _c.body).where(_HERE, _LISTED, _c.body.is_not(None))
 
 
+def _rows(connection: Connection, collection: int, ids: Iterable[str], *names: str) -> list[Any]:
+    return rows_at(connection, documents, ("id", *names), collection, [*zip(dict.fromkeys(ids))])
+
+
 def revisions(connection: Connection, collection: int, ids: Sequence[str]) -> dict[str, Revision]:
-    found = connection.execute(_REVISIONS, {"collection": collection, "ids": ids}).all()
+    found = _rows(connection, collection, ids, "write", "body", "patches")
     return {name: Revision(write, body, patches) for name, write, body, patches in found}
 
 
 def overtaken(connection: Connection, collection: int, outcome: Outcome) -> set[str]:
     """The ids that have been written since the outcome was worked out."""
-    found = connection.execute(_MARKS, {"collection": collection, "ids": [*outcome.revisions]})
-    now = {name: (write, patches) for name, write, patches in found.all()}
-    return {
-        name for name in outcome.revisions if now.get(name, (0, None)) != outcome.old(name)[::2]
-    }
+    now = set(_rows(connection, collection, outcome.revisions, "write", "patches"))
+    then = {(name, write, patches) for name, (write, _, patches) in outcome.stored.items()}
+    return {name for name, _, _ in now ^ then}
 
 
 def store(
@@ -43,15 +43,16 @@ def store(
     confirmed: list[tuple[Any, ...]] = []
     deleted, gain = [], 0
     for name, new in outcome.revisions.items():
-        if name in left_out or new is (old := outcome.old(name)):
+        if name in left_out or new is (old := outcome.stored.get(name, ABSENT)):
             continue
-        if new.body is None:
+        write, body, patches = new
+        if body is None:
             deleted.append(name)
-        if new.body == old.body:  # but an earlier write that is still under way must lose
-            confirmed.append((collection, name, new.write, 0, None, new.patches))
+        if body == old.body:  # but an earlier write that is still under way must lose
+            confirmed.append((collection, name, write, 0, None, patches))
         else:
-            changed.append((collection, name, new.write, len(new.body or b""), *new[1:]))
-            gain += (new.body is not None) - (old.body is not None)
+            changed.append((collection, name, write, len(body or b""), body, patches))
+            gain += (body is not None) - (old.body is not None)
     upsert(connection, documents, changed, replacing("write", "size", "body", "patches"))
     upsert(connection, documents, confirmed, replacing("write", "patches"))
     count_documents(connection, collection, gain)
