@@ -24,7 +24,7 @@ from senserec.explain import highlights
 from senserec.feedback import Feedback, History
 from senserec.index.index import Index
 from senserec.index.segment import make_segment, make_tombstones
-from senserec.models.kmeans import KMeansConfig, fit_kmeans
+from senserec.models.kmeans import KMeansConfig, best_clusters, fit_kmeans
 from senserec.models.svd import SvdConfig, fit_svd
 from senserec.runtime import records
 from senserec.search import bm25, searcher
@@ -398,6 +398,12 @@ def test_the_latent_basis_is_that_of_the_svd():
     matrix = (rng.random((60, 4)) @ rng.random((4, 40))).astype(np.float32)
     basis = fit_svd(sparse.csr_array(matrix), SvdConfig(3)).basis
     assert np.abs(np.linalg.svd(matrix)[2][:3] @ basis) == pytest.approx(np.eye(3), abs=1e-2)
+
+
+def test_a_row_is_not_held_in_a_wrong_cluster_by_its_own_rare_words():
+    topics = np.repeat(np.eye(2, dtype=np.float32), 5, axis=0)
+    matrix = sparse.csr_array(np.hstack([topics, 3 * np.eye(10, dtype=np.float32)]))
+    assert best_clusters(matrix, np.array([0] * 4 + [1] * 6)).tolist() == [0] * 5 + [1] * 5
 
 
 def test_bisecting_finds_separate_groups_and_never_splits_equals():

@@ -13,7 +13,7 @@ from senserec.runtime.records import record
 class KMeansConfig:
     clusters: int
     halving_steps: int = 8  # of the power method, and then of 2-means
-    final_steps: int = 4  # over all clusters, in which rows that were cut off wrongly move back
+    final_steps: int = 8  # over all clusters, in which rows that were cut off wrongly move back
 
 
 @record
@@ -24,9 +24,26 @@ class KMeans:
         return self.centroids.shape[1]
 
 
+def _sums(matrix: sparse.csr_array, cluster: np.ndarray, count: int) -> np.ndarray:
+    """(columns, clusters)"""
+    return matrix.T @ (cluster[:, None] == np.arange(count)).astype(np.float32)
+
+
 def _centroids(matrix: sparse.csr_array, cluster: np.ndarray, count: int) -> np.ndarray:
-    members = (cluster[:, None] == np.arange(count)).astype(np.float32)
-    return unit_rows((matrix.T @ members).T)
+    return unit_rows(_sums(matrix, cluster, count).T)
+
+
+def best_clusters(matrix: sparse.csr_array, cluster: np.ndarray) -> np.ndarray:
+    """For each row, the cluster whose sum it lengthens the most (Hartigan's rule).
+
+    The nearest centroid would nearly always be its own, which holds all of its rare words.
+    """
+    sums, own = _sums(matrix, cluster, cluster.max() + 1), (np.arange(len(cluster)), cluster)
+    squares, dots, row_squares = (sums**2).sum(0), matrix @ sums, (matrix**2).sum(1)
+    gains = np.sqrt(squares + 2 * dots + row_squares[:, None]) - np.sqrt(squares)
+    without = np.maximum(squares[cluster] - 2 * dots[own] + row_squares, 0)
+    gains[own] = np.sqrt(squares[cluster]) - np.sqrt(without)
+    return gains.argmax(1)
 
 
 def _halve(matrix: sparse.csr_array, steps: int, rng: np.random.Generator) -> np.ndarray:
@@ -63,7 +80,9 @@ def fit_kmeans(matrix: sparse.csr_array, config: KMeansConfig) -> KMeans:
 
 def refine(matrix: sparse.csr_array, cluster: np.ndarray, steps: int) -> KMeans:
     """Spherical k-means from these clusters, by row. Those that end empty are dropped."""
-    for _ in range(steps):
-        nearest = (matrix @ _centroids(matrix, cluster, cluster.max() + 1).T).argmax(1)
-        cluster = np.unique(nearest, return_inverse=True)[1]
+    cluster = np.unique(cluster, return_inverse=True)[1]
+    for step in range(steps):
+        # Half of the rows at a time, or pairs of them would swap places for ever.
+        cluster[step % 2 :: 2] = best_clusters(matrix, cluster)[step % 2 :: 2]
+        cluster = np.unique(cluster, return_inverse=True)[1]
     return KMeans(np.ascontiguousarray(_centroids(matrix, cluster, cluster.max() + 1).T))

@@ -16,7 +16,9 @@ from senserec.search.searcher import Searcher
 
 # The paper gives neither. There are as many clusters as the root of half the documents.
 MOST_CLUSTERS = 48
-SEARCHED_SHARE = 0.25  # a query opens the nearest clusters until they hold this much of the whole
+# A query opens the nearest clusters until they hold this much of the whole. Chosen on Cranfield and
+# on newsgroups' threads, sought by their subjects.
+SEARCHED_SHARE = 1 / 3
 
 
 @record
