@@ -1,5 +1,7 @@
 """The encoder and the vector slot, in one process."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,7 +12,11 @@ from senserec import Engine, Problem
 from senserec.encoding import model, network
 from senserec.encoding.documents import own_table
 from senserec.encoding.passages import MOST_PASSAGES, PASSAGE_PIECES, passages_of
+from senserec.index.embeddings import make_embeddings
+from senserec.index.index import Index
 from senserec.index.nearest import SHORTLIST, DenseSpace, unit
+from senserec.search import dense
+from senserec.search.matching import Hits
 
 SLOTS = {"title": "title", "text": "text"}
 SHOP = [
@@ -73,6 +79,20 @@ def test_an_interest_is_met_in_other_words(shop, wish, first):
     [item, *_] = shop.recommend(preferences={"interests": wish})
     assert (item["id"], item["reasons"]["code"]) == (first, "near_interest")
     assert ids(shop.recommend(preferences={"interests": f"no {wish}"}))[-1] == first
+
+
+@pytest.mark.parametrize(("passages", "ahead"), [(1, "aside"), (3, "near")])
+def test_only_short_results_draw_the_query_toward_themselves(passages, ahead, monkeypatch):
+    monkeypatch.setattr(dense, "NEIGHBOURS_WEIGHT", 0)
+    made = {f"first{n}": [2, 1, 0] for n in range(5)} | {"aside": [1, 1.1, 0], "near": [1, 0, 1]}
+    made |= {f"far{n}": [1, 0, 9] for n in range(30)}
+    index = Shelf([{"id": name, "text": "hat"} for name in made], slots=SLOTS).catalogue.index
+    rows = index.rows([*made])
+    vectors = np.repeat(np.array([*made.values()], float)[np.argsort(rows)], passages, 0)
+    table = make_embeddings(np.repeat(np.sort(rows), passages), vectors)
+    space = DenseSpace(Index([replace(*index.segments, embeddings={"v": table})]), "v")
+    found = dense.blend(space, unit(np.eye(3)[0]), -1, Hits(rows, rows * 0 + 4.5), index.alive)
+    assert index.ids(found.rows)[5] == ahead
 
 
 def test_the_end_of_a_long_document_is_read():

@@ -130,6 +130,14 @@ class DenseSpace:
             _add_passages(part.rows, part.codes, part.scales, first, rows, sums)
         return unit(sums)
 
+    def passages(self, rows: np.ndarray) -> np.ndarray:
+        """How many each row has."""
+        counts = np.zeros(len(rows), np.int64)
+        for first, part in self._parts:
+            own = (rows - first).astype(part.rows.dtype)
+            counts += part.rows.searchsorted(own, "right") - part.rows.searchsorted(own)
+        return counts
+
     def cosines(self, vector: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """With each row's nearest passage; -1 for a row that has none."""
         cosines, rows = np.full(len(rows), -1, np.float32), rows.astype(np.int32, copy=False)

@@ -12,10 +12,14 @@ VECTOR_SHARE = 0.55  # of a candidate's score; its words have the rest
 FEEDBACK_RESULTS = 5
 LEADERS, NEIGHBOURS_WEIGHT = 32, 0.5
 UNMATCHED = 0.9  # of the last candidate's strength, for one that the words rank further down
+# The vector of a longer document is a blur of several subjects, and would lead the query astray.
+# Chosen on Cranfield and on long messages of newsgroups, sought by their threads' subjects.
+FEEDBACK_PASSAGES = 2
 
 
 def _standardized(scores: np.ndarray) -> np.ndarray:
-    return (scores - scores.mean()) / (scores.std() + 1e-6)
+    centred = scores - scores.sum() / len(scores)
+    return centred / ((centred @ centred / len(scores)) ** 0.5 + 1e-6)
 
 
 def _smoothed(scores: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -43,7 +47,10 @@ def _scores(
         return scores
     # Rocchio's feedback.
     first = np.argsort(-scores, kind="stable")[:FEEDBACK_RESULTS]
-    return _smoothed(blended(unit(vector + unit(vectors[first].sum(0)))), vectors)
+    if len(short := first[space.passages(rows[first]) <= FEEDBACK_PASSAGES]):
+        towards = unit(vectors[short].sum(0)) * (len(short) / len(first))
+        scores = blended(unit(vector + towards))
+    return _smoothed(scores, vectors)
 
 
 def blend(

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from senserec.index.filters import mask_of
 from senserec.index.index import Index
 from senserec.index.keys import lower_bound
 from senserec.index.postings import Postings
@@ -33,7 +34,8 @@ class Hits(NamedTuple):
 
     def with_others(self, others: "Hits") -> "Hits":
         """These, and those of the others whose rows are not among them."""
-        new = ~np.isin(others.rows, self.rows)
+        size = max(self.rows.max(initial=0), others.rows.max(initial=0)) + 1
+        new = ~mask_of(size, self.rows)[others.rows]
         return Hits(*(np.append(own, more[new]) for own, more in zip(self, others, strict=True)))
 
 
