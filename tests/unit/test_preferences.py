@@ -73,6 +73,14 @@ def test_a_mute_removes_all_that_it_names_and_nothing_else(films, concept, remov
     assert profile(films, [], mute=[concept])["mutes"][0]["documents"] == len(removed)
 
 
+def test_an_interest_is_met_best_where_the_words_that_go_with_it_are():
+    texts = dict.fromkeys("abcde", "Curling: a skip, a broom and a stone on the ice.")
+    texts |= dict.fromkeys("vwxyz", "Curling is on the radio, and they hate curling.")
+    texts |= {f"other{n}": "They hate the radio." for n in range(60)}
+    shelf = Shelf([{"id": k, "text": text} for k, text in texts.items()], slots={"text": "text"})
+    assert set(ids(recommend(shelf, limit=5, interests="curling"))) == set("abcde")
+
+
 def test_rank_puts_a_muted_document_last_and_says_so(films):
     request = RankRequest(documents=list(FILMS), preferences={"mute": ["animation"]})
     last = recommending.rank(films.catalogue, request, Known(None))["items"][-1]

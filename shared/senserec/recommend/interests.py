@@ -2,6 +2,8 @@
 
 A document meets each of the wish's terms by having it, as a tag, a word or a synonym, and by having
 the tag that goes with it in this collection: most films that say "cartoon" are tagged Animation.
+It meets a term more fully with the words that go with it: a film about boxing has a boxer and a
+champion, and one that only mentions a match has not.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,7 +13,10 @@ import numpy as np
 
 from senserec.explain.telling import EMPTY_NOUNS, GENERIC
 from senserec.index.index import Index
+from senserec.index.postings import add_postings
+from senserec.index.topk import top_k
 from senserec.index.vocabulary import idf
+from senserec.index.weights import DAMPED_COUNTS
 from senserec.lexicon import ADJECTIVE, NOUN, load_pack
 from senserec.lexicon.nouns import singulars, synsets_of
 from senserec.lexicon.stopwords import STOP_WORDS
@@ -30,13 +35,18 @@ LONGEST_TERM, MOST_WORDS, MOST_TERMS = 4, 30, 6  # words in a term; words and te
 # word, where it is also a tag.
 ONCE, OFTEN, SYNONYM, UNTAGGED = 0.7, 1.0, 0.5, 0.35
 IN_TITLE = 0.5  # a title alone says less: "Office Space" is not about space
-# A tag goes with a term if this share of the term's documents have it, and this many of them, and
-# if that share is this many times the tag's share of the collection.
-TAG_SHARE, TAG_HAVING, TAG_LIFT = 0.35, 3, 1.6
+# A tag goes with a term if this many of the term's documents have it, and if their share is this
+# much more than the tag's share of the collection, and this many times it.
+LEAST_HAVING, TAG_EXCESS, TAG_LIFT = 3, 0.2, 1.6
 # What those tags count together: for a thing, and for a quality, which texts seldom spell out.
 BY_TAGS, QUALITY_BY_TAGS = 0.5, 5.0
+# Likewise for words. A mention with none of them keeps IN_PASSING of its worth, and one with as
+# many as the documents at the TYPICAL quantile keeps all.
+WORDS, WORD_EXCESS, WORD_LIFT = 12, 0.07, 5.0
+IN_PASSING, TYPICAL = 0.5, 0.8
+BEST_FITS = 50  # the documents that tell which words go with a whole wish
 FEW = 20  # documents, which tell too little of a quality's tags
-SAMPLED = 500  # of a term's documents, to find those tags
+SAMPLED = 500  # of a term's documents, to find what goes with it
 _FILLERS = (GENERIC | STOP_WORDS).union(
     """like likes liked enjoy enjoys want wants prefer please really interested looking find
     give get see watch read recommend mostly especially lots nice big small young rather instead
@@ -113,19 +123,33 @@ def _synonyms(index: Index, word: str, is_tag: bool) -> Iterator[tuple[Mentions,
         yield sense, False
 
 
-def _tags_going_with(index: Index, rows: np.ndarray) -> Iterator[tuple[int, float]]:
-    """Up to two features, each with the share of `rows` that has it."""
+def _going_with(
+    index: Index, rows: np.ndarray, kind: Kind, least_excess: float, least_lift: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The features that `rows` have far more often than others do, the most telling first, and
+    the share of `rows` that has each."""
     vocabulary = index.vocabulary
     rows = rows[np.argsort(index.id_keys[rows])[:SAMPLED]]
     columns = index.counts(rows).columns
-    tags = columns[kind_of(vocabulary.groups[columns]) == Kind.TAG]
-    tags, having = np.unique(tags, return_counts=True)
+    columns = columns[kind_of(vocabulary.groups[columns]) == kind]
+    features, having = np.unique(columns, return_counts=True)
     share = having / len(rows)
-    lift = share * index.size / vocabulary.frequency[tags]
-    chosen = np.flatnonzero((share >= TAG_SHARE) & (having >= TAG_HAVING) & (lift >= TAG_LIFT))
-    order = np.lexsort((vocabulary.keys[tags[chosen]], -(share * np.log(lift))[chosen]))
-    for place in chosen[order[:2]].tolist():
-        yield int(tags[place]), float(share[place])
+    lift = share * index.size / vocabulary.frequency[features]
+    is_telling = (share - share / lift >= least_excess) & (lift >= least_lift)
+    chosen = np.flatnonzero(is_telling & (having >= LEAST_HAVING))
+    order = np.lexsort((vocabulary.keys[features[chosen]], -(share * np.log(lift))[chosen]))
+    return features[chosen[order]], share[chosen[order]]
+
+
+def _aboutness(index: Index, rows: np.ndarray) -> np.ndarray:
+    """By row, from IN_PASSING to 1, for a term that `rows` have."""
+    words = _going_with(index, rows, Kind.WORD, WORD_EXCESS, WORD_LIFT)[0][:WORDS]
+    counts = np.zeros(len(index), np.float32)
+    keys, rarity = index.vocabulary.keys[words], index.vocabulary.idf[words]
+    add_postings(index.postings, keys, rarity, DAMPED_COUNTS, False, counts)
+    if not (usual := np.float32(np.quantile(counts[rows], TYPICAL))):
+        return np.ones_like(counts)
+    return IN_PASSING + (1 - IN_PASSING) * np.minimum(counts / usual, 1)
 
 
 def _meet(
@@ -161,7 +185,12 @@ def _meet(
             sample = (
                 np.union1d(having, _defined_by(index, slots, word)) if len(having) < FEW else having
             )
-        tags = list(_tags_going_with(index, sample))
+        else:
+            about = _aboutness(index, having)
+            matches = [m._replace(shares=m.shares * about[m.rows]) for m in matches]
+            met *= about
+        features, shares = _going_with(index, sample, Kind.TAG, TAG_EXCESS, TAG_LIFT)
+        tags = list(zip(features[:2].tolist(), shares[:2].tolist(), strict=True))
         each = most / max(sum(share for _, share in tags), 1)
         for feature, share in tags:
             slot = int(slot_of(index.vocabulary.groups[feature]))
@@ -183,4 +212,9 @@ def match_wish(
             # The root keeps one rare word from outweighing all the others.
             matches.append(match := match._replace(shares=match.shares * np.float32(rarity**0.5)))
             fit[match.rows] += match.shares
+    if len(terms) > 1 and fit.any():
+        # Together, words have a subject that a document may lack though it has them all.
+        about = _aboutness(index, top_k(fit, index.id_keys, BEST_FITS, None, 0.0))
+        matches = [m._replace(shares=m.shares * about[m.rows]) for m in matches]
+        fit *= about
     return [match._replace(shares=match.shares / fit.max()) for match in matches if fit.max() > 0]
