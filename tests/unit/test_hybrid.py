@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 from harness.shelf import Known, Shelf
 from senserec.api.ranking import RankRequest, RecommendRequest
 from senserec.engine import recommending
 from senserec.engine.profiles import Profiles, train_profiles
 from senserec.feedback import Feedback, History
+from senserec.models.cooccurrence import gram
 from senserec.models.ridge import RidgeConfig, fit_ridge
 from senserec.recommend import estimate
 from senserec.recommend.pages import EXACT, PRUNING
@@ -68,6 +70,19 @@ def test_ridge_agrees_with_the_closed_form(world):
     duals, *weights = fit_ridge(x, width, targets, noise, RidgeConfig(epochs=40), dense)
     assert duals == pytest.approx(expected, abs=1e-3)
     assert np.concatenate(weights) == pytest.approx(features.T @ duals, abs=1e-4)
+
+
+def test_a_feature_weighs_more_if_its_documents_share_users(world):
+    profiles, vocabulary = world.catalogue.derived(Profiles), world.catalogue.index.vocabulary
+    used = np.flatnonzero(profiles.space.idf * (vocabulary.frequency > 20))
+    weights = profiles.ranker.space.idf[used] / profiles.space.idf[used]
+    is_topic = np.array([vocabulary.label(int(feature))[0] == "t" for feature in used])
+    assert np.median(weights[is_topic]) > np.quantile(weights[~is_topic], 0.9)
+
+
+def test_the_gram_matrix_takes_any_weights():
+    taken = sparse.random_array((30, 8), density=0.4, rng=0, dtype=np.float32, format="csr")
+    assert gram(taken) == pytest.approx((taken.T @ taken).toarray(), abs=1e-5)
 
 
 def test_other_users_reveal_what_content_does_not_and_the_reasons_say_so(world):

@@ -1,6 +1,7 @@
 """From counts to weighted vectors: by term for search and categories, by slot for recommending."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 
 import numba
@@ -115,20 +116,33 @@ class SlotSpace:
         self.group = places[vocabulary.groups]  # by feature
         self.idf = vocabulary.idf * (self.group < len(self.groups))
 
-        def totals(values: np.ndarray) -> np.ndarray:
-            return np.bincount(self.group, values, len(self.groups) + 1)[:-1]
-
         # So a slot with one value, or a few codes, cannot outweigh the text.
-        told = vocabulary.frequency * self.idf
-        telling = totals(told) / np.maximum(index.having[self.groups], 1)
+        telling = self._totals(vocabulary.frequency * self.idf) / np.maximum(
+            index.having[self.groups], 1
+        )
         enough = min(TELLING, float(idf(1, max(index.size, 1))))
         shares = shares[self.groups] * np.minimum(telling / enough, 1) ** 3
         self.lengths = np.sqrt(shares / (shares.sum() or 1)).astype(np.float32)
-        # A cell's value is about this, times its IDF, over the root of its group's size.
-        squares = totals(told * self.idf) / np.maximum(totals(vocabulary.frequency), 1)
-        self.scales = np.append(self.lengths / np.sqrt(squares + 1e-9), 0).astype(np.float32)
-        sizes = totals(vocabulary.frequency) / np.maximum(index.having[self.groups], 1)
+        self._cells = self._totals(vocabulary.frequency)
+        sizes = self._cells / np.maximum(index.having[self.groups], 1)
         self.typical = np.append(np.maximum(sizes, 1) ** -0.5, 0).astype(np.float32)
+
+    def _totals(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.group, values, len(self.groups) + 1)[:-1]
+
+    @cached_property
+    def scales(self) -> np.ndarray:
+        """A cell's value is about its group's scale, times its IDF, over the root of the size."""
+        squares = self._totals(self.index.vocabulary.frequency * self.idf**2)
+        squares = squares / np.maximum(self._cells, 1)
+        return np.append(self.lengths / np.sqrt(squares + 1e-9), 0).astype(np.float32)
+
+    def emphasized(self, weights: np.ndarray) -> "SlotSpace":
+        """With each feature's IDF times its weight."""
+        other = copy(self)
+        other.idf = self.idf * weights
+        vars(other).pop("scales", None)
+        return other
 
     def posting_scale(self, features: np.ndarray) -> np.ndarray:
         """What turns the features' weights into those of their postings, for `add_postings`."""

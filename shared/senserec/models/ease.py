@@ -15,7 +15,7 @@ class EaseConfig:
     # The penalty is `base_penalty`, plus `penalty` times the mean weight of the `leaders` most
     # taken items. Chosen on folds 1 and 2 of films and books.
     base_penalty: float = 3
-    penalty: float = 0.5
+    penalty: float = 1
     leaders: int = 100
 
 

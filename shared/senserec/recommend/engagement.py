@@ -13,7 +13,7 @@ from senserec.runtime.records import record
 # Pairs are (by content, through other users). Chosen on folds 1 to 3 of films and books.
 WORST = -0.2, -0.5  # the bottom of a scale with grades, and an event that repels
 DISLIKE = -0.1, -0.1  # just under the middle, and the bottom where users know no milder no
-MIDDLE = 0.5, 0.6
+MIDDLE = 0.5, 0.5
 GRADED = 0.1  # the share of dislikes that must lie above the bottom for a scale to have grades
 _JUST = 1e-9
 

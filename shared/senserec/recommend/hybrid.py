@@ -11,6 +11,7 @@ from senserec.index.keys import Lookup
 from senserec.index.segment import Segment
 from senserec.index.weights import SlotSpace
 from senserec.recommend.blend import CONSTANT, Blend, default_blend, document_gates
+from senserec.recommend.emphasis import NO_EMPHASIS, Emphasis
 from senserec.recommend.engagement import Engagement, neutral
 from senserec.recommend.repeats import USUAL_RATE
 from senserec.recommend.signals import SIGNALS
@@ -33,6 +34,7 @@ class HybridModel:
     mean: float  # of ratings, as a share of the scale
     deviation: float
     engagement: Engagement
+    emphasis: Emphasis
     signals: dict[str, Any]
     spans: dict[str, list[int]]  # the first column of each signal, and the one after its last
     blend: Blend
@@ -64,6 +66,7 @@ def unfitted_model(
         counts + USUAL_RATE,
         0,
         *ratings,
+        NO_EMPHASIS,
         {},
         spans,
         default_blend(columns, goal),
@@ -90,6 +93,7 @@ def _standing(segment: Segment, model: HybridModel) -> np.ndarray:
 
 class Ranker:
     def __init__(self, space: SlotSpace, scale: Scale, model: HybridModel) -> None:
+        space = model.emphasis.on(space)
         self.space, self.scale, self.model = space, scale, model
         self.items = space.index.by_row(model.items, _items)
         self.linked = np.where(self.items < model.linked, self.items, np.int32(-1))

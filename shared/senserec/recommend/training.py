@@ -10,6 +10,7 @@ from senserec.api.settings import Scale
 from senserec.index.keys import Lookup
 from senserec.index.weights import SlotSpace
 from senserec.models.transitions import Sequences
+from senserec.recommend.emphasis import fit_emphasis
 from senserec.recommend.hybrid import HybridModel
 from senserec.recommend.interface import Ratings
 from senserec.recommend.repeats import repeat_rates
@@ -24,6 +25,7 @@ class TrainingConfig:
     linked: int = 50_000
     longest_history: int = 500  # longer ones are sampled, as their pairs cost the square of this
     length_power: float = -0.25  # a user who takes everything says little of any pair
+    disliked: float = 0.5  # beside a like or a view, in who took what: it still shows a field
     imagined_ratings: int = 20  # keep the mean and the deviation sound where all are alike
     bias_damping: int = 4  # ratings; it draws a user's and a document's bias toward 0
     bias_rounds: int = 4
@@ -63,11 +65,13 @@ def _rating_sums(user: np.ndarray, item: np.ndarray, value: np.ndarray, items: i
     return sums
 
 
-def _taken(user: np.ndarray, item: np.ndarray, rng: np.random.Generator) -> sparse.csr_array:
+def _taken(
+    user: np.ndarray, item: np.ndarray, weight: np.ndarray, rng: np.random.Generator
+) -> sparse.csr_array:
     kept = rng.random(len(item), np.float32) * np.bincount(user)[user] < CONFIG.longest_history
     kept &= item < CONFIG.linked
     shape = user.max() + 1, min(item.max() + 1, CONFIG.linked)
-    taken = sparse.csr_array((np.ones(kept.sum(), np.float32), (user[kept], item[kept])), shape)
+    taken = sparse.csr_array((weight[kept], (user[kept], item[kept])), shape)
     lengths = np.diff(taken.indptr)
     taken.data *= np.repeat(np.maximum(lengths, 1) ** CONFIG.length_power, lengths)
     return taken
@@ -96,12 +100,14 @@ def fit_signals(
     deviation = np.sqrt(squares / (len(share) + imagined))
     sums = _rating_sums(log.user[rated], item[rated], (share - mean) / deviation, len(rows))
     counts = by_row[rows], np.bincount(item[rated], minlength=len(rows))
-    taken = _taken(log.user, item, rng)
-    timed = ~np.isnan(log.time) & (model.engagement.of(log.rating, log.weight, scale)[0] > 0)
+    by_content, by_others = model.engagement.of(log.rating, log.weight, scale)
+    taken = _taken(log.user, item, by_others.clip(CONFIG.disliked, 1), rng)
+    timed = ~np.isnan(log.time) & (by_content > 0)
     linked = np.where(item[timed] < taken.shape[1], item[timed], np.int32(-1))
     sequences = Sequences(linked, log.user[timed].astype(np.int32), taken.shape[1])
     lately = _faded_counts(item[timed], log.time[timed], len(rows))
-    training = Training(space, rows, *counts, sums, taken, sequences, lately, rng)
+    emphasis = fit_emphasis(space, rows, taken)
+    training = Training(emphasis.on(space), rows, *counts, sums, taken, sequences, lately, rng)
     for name in model.spans:
         training.models[name] = SIGNALS[name].fit(training)
     return replace(
@@ -112,5 +118,6 @@ def fit_signals(
         linked=int(training.taken.shape[1]),
         mean=float(mean),
         deviation=float(deviation),
+        emphasis=emphasis,
         signals={name: fitted for name, fitted in training.models.items() if fitted is not None},
     )

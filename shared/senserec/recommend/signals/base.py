@@ -46,7 +46,7 @@ class Training:
     counts: np.ndarray  # of ratings and views
     rated: np.ndarray  # the count of ratings alone
     rating_sums: np.ndarray  # standardized, and net of how generous each rater is
-    taken: sparse.csr_array  # (users, linked items) float32; a user's items all weigh alike
+    taken: sparse.csr_array  # (users, linked items) float32: how much each entry counts
     sequences: Sequences  # of linked items, from the entries that have times and draw
     lately: np.ndarray  # the count again, with each entry faded by its age
     rng: np.random.Generator
