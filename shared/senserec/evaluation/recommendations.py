@@ -1,7 +1,7 @@
 """Scores ranking methods on feedback that is hidden from them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
@@ -37,6 +37,9 @@ class Plan:
     features: Sequence[str] = ("both",)
     folds: int = 1
     users: int = 500  # at most, in each fold
+    baselines: Mapping[str, Callable[[Catalogue, Split], Contestant]] = field(
+        default_factory=BASELINES.copy
+    )
 
 
 @dataclass
@@ -96,7 +99,7 @@ def _contestants(
     for method in plan.methods:
         for features in plan.features:
             yield (method, features), Method(keeping(catalogue, features), split, method)
-    for name, baseline in BASELINES.items():
+    for name, baseline in plan.baselines.items():
         yield (name, None), baseline(catalogue, split)
 
 
