@@ -244,3 +244,14 @@ def test_a_pages_answers_do_not_depend_on_what_a_hidden_slot_holds(bench):
     assert (totals, opened["mute recall"], opened["mute acme"]) == ([2, 2, 2, 0], (2, 2), (4, 4))
     assert "planned" not in str(opened["recall"]) + str(opened["similar"])
     assert opened["recsll "]["corrections"] == []
+
+
+def test_hidden_vectors_make_nothing_similar(bench):
+    bench.answer_reads_here()
+    bench.http.put(C, json={"slots": {"title": "title", "embedding": "vector"}})
+    bench.drain()
+    vectors = {"Kettle": [1, 0], "Tent": [1, 0.1], "Boots": [0, 1]}
+    bench.post("documents", [{"id": n, "title": n, "embedding": v} for n, v in vectors.items()])
+    bench.drain()
+    asks = page_of(bench), page_of(bench, searchable=["*"])
+    assert [ids(ask("similar", {"document": "Kettle"}))[:1] for ask in asks] == [[], ["Tent"]]
