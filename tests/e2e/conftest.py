@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from harness.console import DESKTOP, open_page, sign_in, watched
 from harness.servers import eventually
 from harness.system import PATIENCE_MILLISECONDS, SITE_PORT, System
 from senserec import sample
@@ -38,3 +39,32 @@ def browser():
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def new_page(request, system):
+    """Makes a page of the console's, in a browser that knows nobody."""
+    if not system.settings["database_url"].startswith("sqlite"):
+        pytest.skip("test_console_journey.py takes the console to PostgreSQL")
+    browser = request.getfixturevalue("browser")
+    return lambda: open_page(browser)
+
+
+@pytest.fixture
+def stranger(new_page, system):
+    with (page := new_page()).context, watched(page, system):
+        yield page
+
+
+@pytest.fixture(scope="module")
+def signed_in(new_page, system):
+    return sign_in(new_page(), system)
+
+
+@pytest.fixture
+def page(signed_in, system):
+    """The console, as the admin. Loading it takes longer than most tests, so they share it."""
+    with watched(signed_in, system):
+        yield signed_in
+    signed_in.unroute_all()
+    signed_in.set_viewport_size(DESKTOP)

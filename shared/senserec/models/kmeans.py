@@ -62,10 +62,16 @@ def _halve(matrix: sparse.csr_array, steps: int, rng: np.random.Generator) -> np
     return side
 
 
-def fit_kmeans(matrix: sparse.csr_array, config: KMeansConfig) -> KMeans:
-    """Halve the largest cluster of the rows, over and over. Equal rows are never parted."""
+def fit_kmeans(
+    matrix: sparse.csr_array, config: KMeansConfig, start: np.ndarray | None = None
+) -> KMeans:
+    """Halve the largest cluster of the rows, over and over. Equal rows are never parted.
+
+    It begins with one cluster, or with those in `start`: by row, and numbered without gaps.
+    """
     rng = np.random.default_rng(0)
-    cluster, indivisible = np.zeros(matrix.shape[0], np.int64), [False]
+    cluster = np.zeros(matrix.shape[0], np.int64) if start is None else start.copy()
+    indivisible = [False] * (cluster.max() + 1)
     while len(indivisible) < config.clusters and not all(indivisible):
         largest = np.argmax(np.bincount(cluster) * ~np.array(indivisible))
         members = np.flatnonzero(cluster == largest)

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from senserec.models.kmeans import KMeans, KMeansConfig, refine
+from senserec.models.kmeans import KMeans, KMeansConfig, fit_kmeans
 
 # Judgments, not tuned. The earlier clusters go on while they are about as many as a fresh fit's,
-# and their rows lie nearly as close to their centroids.
-LEAST_COUNT_RATIO, LEAST_COHESION_RATIO = 0.75, 0.95
+# and their rows lie nearly as close to their centroids. Too few are made more by halving.
+LEAST_COUNT_RATIO, LEAST_COHESION_RATIO = 0.75, 0.9
 
 
 def assign(matrix: sparse.csr_array, centroids: np.ndarray) -> np.ndarray:
@@ -24,10 +24,14 @@ def continued(matrix: sparse.csr_array, before: np.ndarray, fresh: KMeans) -> KM
     """The clusters `before`, by row, moved to suit the rows. `fresh` if they no longer do."""
     if not len(known := np.flatnonzero(before >= 0)):
         return fresh
-    moved = refine(matrix[known], before[known], KMeansConfig.final_steps)
-    fewer, more = sorted((len(moved), len(fresh)))
+    earlier, start = np.unique(before[known], return_inverse=True)
+    if len(fresh) < LEAST_COUNT_RATIO * len(earlier):
+        return fresh
+    is_outgrown = len(earlier) < LEAST_COUNT_RATIO * len(fresh)
+    config = KMeansConfig(len(fresh) if is_outgrown else len(earlier))
+    moved = fit_kmeans(matrix[known], config, start)
     is_close = _cohesion(matrix, moved) >= LEAST_COHESION_RATIO * _cohesion(matrix, fresh)
-    return moved if is_close and fewer >= LEAST_COUNT_RATIO * more else fresh
+    return moved if is_close else fresh
 
 
 def inherited_ids(before: np.ndarray, after: np.ndarray, ids: np.ndarray, count: int) -> np.ndarray:

@@ -1,53 +1,57 @@
 // Calls to the gateway. Paths are relative, so that a proxy may serve it under a prefix.
 
-const STORED = "senserec-key";
+import { credential, endSession } from "./session.js";
 
-/** A session's token expires, so it may outlive the tab. A pasted key does not. */
-export const credential = {
-  get: () => sessionStorage.getItem(STORED) ?? localStorage.getItem(STORED),
-  keep(key, { lasting }) {
-    sessionStorage.removeItem(STORED);
-    (lasting ? localStorage : sessionStorage).setItem(STORED, key);
-  },
-  forget() {
-    sessionStorage.removeItem(STORED);
-    localStorage.removeItem(STORED);
-  },
-};
+const TRANSIENT = [0, 429, 502, 503, 504]; // 0 stands for no answer
+const FIRST_RETRY_MILLISECONDS = 250;
+const LAST_RETRY_MILLISECONDS = 4000;
 
-export async function call(method, path, { body, query, key } = {}) {
-  const headers = { Authorization: `Bearer ${key ?? credential.get()}` };
+const problem = (status, message, code) => Object.assign(new Error(message), { status, code });
+
+/** `once` is the Idempotency-Key, with which a write can be sent again safely. */
+export async function call(method, path, { body, query, key, once, signal } = {}) {
+  const headers = { Authorization: `Bearer ${key ?? credential()}` };
   const search = String(new URLSearchParams(query));
   const isFile = body instanceof Blob;
   if (body) headers["Content-Type"] = isFile ? "application/octet-stream" : "application/json";
-  let response;
+  if (once) headers["Idempotency-Key"] = once;
+  const request = { method, headers, signal, body: isFile ? body : JSON.stringify(body) };
+  let response, text;
   try {
-    const sent = isFile ? body : JSON.stringify(body);
-    response = await fetch(search ? `${path}?${search}` : path, { method, headers, body: sent });
+    response = await fetch(search ? `${path}?${search}` : path, request);
+    text = await response.text();
   } catch {
-    throw new Error("senserec is not answering. Check that it is running.");
+    throw problem(0, "senserec is not answering. Check the network, and that it is running.");
   }
-  const answer = await response.json().catch(() => null);
+  if (response.status === 204) return null;
+  const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok && answer) return answer;
-  if (response.status === 401 && key === undefined) dispatchEvent(new Event("unauthorized"));
-  const error = new Error(answer?.detail ?? `The server answered ${response.status}.`);
-  throw Object.assign(error, { status: response.status });
+  if (response.status === 401 && key === undefined)
+    endSession("Your session has ended. Sign in again.");
+  const message = answer?.detail ?? `The server answered ${response.status}.`;
+  throw problem(response.status, message, answer?.code);
 }
 
 export const get = (path, query) => call("GET", path, { query });
 export const post = (path, body) => call("POST", path, { body });
 export const pathOf = (collection) => `v1/collections/${encodeURIComponent(collection)}`;
 export const isOpen = (job) => job.status === "queued" || job.status === "running";
+export const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-let writes = Promise.resolve();
+// `crypto.randomUUID` is missing on pages that come over plain HTTP.
+export const newIdempotencyKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** Resolves once reads reflect it. Writes go one at a time, so that the last click wins. */
-export function write(send) {
-  const done = writes.then(async () => {
-    let job = await send();
-    while (isOpen(job)) job = await get(`v1/jobs/${job.id}`, { wait: 10 });
-    if (job.error || job.rejected) throw new Error(job.error?.detail ?? job.errors[0].reason);
-  });
-  writes = done.catch(() => {});
-  return done;
+/** Send until senserec takes or refuses it. A lost answer says nothing of the write's fate.
+ * It gives up once `signal` has aborted. */
+export async function insist(send, waiting = () => {}, signal = null) {
+  for (let wait = FIRST_RETRY_MILLISECONDS; ; wait = Math.min(2 * wait, LAST_RETRY_MILLISECONDS)) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!TRANSIENT.includes(error.status)) throw error;
+      waiting(error);
+    }
+    await pause(wait);
+    signal?.throwIfAborted();
+  }
 }

@@ -2,18 +2,26 @@
 
 import { link } from "./address.js";
 import { post } from "./api.js";
-import { button, h } from "./dom.js";
+import { h } from "./dom.js";
 
-export const PAGE = 10;
-export const EVERY_FIELD = ["*"];
+// What the console asks for is no part of a site's insights.
+export const LISTING = { fields: ["*"], insights: false };
 // In code points, as the API's offsets are.
 const EXCERPT = 280;
 const LEAD_IN = 60;
 const SHOWN_VALUES = 4;
 
-const slotsOf = (collection, kind) =>
+export const slotsOf = (collection, kind) =>
   Object.keys(collection.slots).filter((name) => collection.slots[name] === kind);
-const valuesOf = (fields, name) => (Object.hasOwn(fields, name) ? [fields[name]].flat() : []);
+
+/** A field's values. `a.b` names one within an object, or within a list of objects. */
+export function valuesOf(fields, name = "") {
+  if (typeof fields !== "object" || fields === null) return [];
+  if (Object.hasOwn(fields, name)) return [fields[name]].flat();
+  const [outer, ...inner] = name.split(".");
+  if (!inner.length) return [];
+  return valuesOf(fields, outer).flatMap((part) => valuesOf(part, inner.join(".")));
+}
 
 /** An excerpt that holds the first match, with each match marked. */
 function marked(text, matches) {
@@ -54,15 +62,14 @@ export function titleOf(collection, { id, fields }) {
 }
 
 /** Documents by id, each as `{id, fields}`. Deleted ones are left out. */
-export async function fetchDocuments(path, ids, fields = EVERY_FIELD) {
-  if (!ids.length) return new Map();
-  const asked = { ratings: [], documents: [...new Set(ids)], fields, explain: false };
-  const { items } = await post(`${path}/rank`, asked);
-  return new Map(items.map((item) => [item.id, { id: item.id, fields: item.fields }]));
+export async function fetchDocuments(path, ids, fields = []) {
+  const { items } = await post(`${path}/documents/fetch`, { ids: [...new Set(ids)], fields });
+  return new Map(items.map((found) => [found.id, { id: found.id, fields: found }]));
 }
 
 export async function fetchTitles({ collection, path }, ids) {
-  const found = await fetchDocuments(path, ids, [...slotsOf(collection, "title"), "id"]);
+  const names = slotsOf(collection, "title").flatMap((name) => [name, name.split(".")[0]]);
+  const found = await fetchDocuments(path, ids, [...names, "id"]);
   return (id) => (found.has(id) ? titleOf(collection, found.get(id)) : id);
 }
 
@@ -84,7 +91,7 @@ export function chips(concepts) {
 
 export function reasons({ summary, concepts, documents, values }, withSources) {
   const others = documents.filter(({ id, weight }) => weight > 0 && id !== values.document);
-  const named = withSources ? others.map(({ id, title }) => h("cite", {}, title ?? id)) : [];
+  const named = withSources ? others.map(({ id, title }) => `“${title ?? id}”`) : [];
   return h(
     "div.reasons",
     {},
@@ -125,29 +132,4 @@ export function card(collection, item, { control, withSources, brief } = {}) {
   );
 }
 
-/** A page of cards. `items` holds one more than a page if there is a next. */
-export function paged(items, offset, draw, turn) {
-  const step = (label, to, possible) =>
-    possible &&
-    button(
-      label,
-      (event) => {
-        event.target.closest(".region").scrollIntoView();
-        turn(to);
-      },
-      { key: label },
-    );
-  const [earlier, later] = [offset > 0, items.length > PAGE];
-  const shown = items.slice(0, PAGE);
-  return [
-    h("ol.cards", {}, shown.map(draw)),
-    (earlier || later) &&
-      h(
-        "div.pager",
-        {},
-        h("span.muted", {}, `${offset + 1} to ${offset + shown.length}`),
-        step("Previous", offset - PAGE, earlier),
-        step("Next", offset + PAGE, later),
-      ),
-  ];
-}
+export const cards = (items, draw, classes = "") => h(`ol.cards${classes}`, {}, items.map(draw));

@@ -17,52 +17,36 @@ export function h(selector, attributes, ...children) {
   return element;
 }
 
-/** Replace the children. Focus goes to the same control, or to the one that takes its place. */
+/** Replace the children. Focus goes to the same control, and never to another in its place. */
 export function fill(container, ...children) {
   const controls = () => [...container.querySelectorAll("[data-key]")];
   const active = document.activeElement;
+  const isSame = (control) => control.dataset.key === active.dataset.key;
   const focused = active !== container && container.contains(active);
-  const place = controls().indexOf(active);
   container.replaceChildren(...present(children));
   if (!focused) return;
-  const after = controls();
-  const same = after.find((control) => control.dataset.key === active.dataset.key);
-  if (same instanceof HTMLInputElement) same.value = active.value;
-  (same ?? after[Math.min(place, after.length - 1)])?.focus({ preventScroll: true });
+  const same = active.isConnected ? active : controls().find(isSame);
+  if (same instanceof HTMLInputElement && same !== active) same.value = active.value;
+  same?.focus({ preventScroll: true });
   if (!container.contains(document.activeElement)) {
     container.tabIndex = -1;
     container.focus({ preventScroll: true });
   }
 }
 
-/** An element that shows what `load` returns. Only the latest call of `refresh` is drawn. */
-export function region(load) {
-  const element = h("div.region", {}, h("p.loading", {}, "Loading…"));
-  let latest = 0;
-  element.refresh = async ({ quietly = false } = {}) => {
-    const turn = ++latest;
-    if (!quietly) element.setAttribute("aria-busy", "true");
-    let content;
-    try {
-      content = await load();
-    } catch (error) {
-      content = failure(
-        error.message,
-        button("Try again", () => element.refresh(), { key: "again" }),
-      );
-    }
-    if (turn !== latest) return;
-    // Drawing the same thing again would only undo a selection or a scroll.
-    const same = quietly && h("div", {}, content).textContent === element.textContent;
-    if (!same) fill(element, content);
-    element.removeAttribute("aria-busy");
-  };
-  element.refresh();
-  return element;
-}
-
 export const button = (label, onclick, attributes) =>
   h("button", { type: "button", onclick, ...attributes }, label);
+
+/** A button that writes. The second half of a double click does nothing, wherever it lands. */
+export const action = (label, onclick, attributes) =>
+  button(label, (event) => event.detail > 1 || onclick(event), attributes);
+
+/** `options` are pairs of a value and its label. */
+export function menu(options, chosen, choose, attributes) {
+  const option = ([value, label]) => h("option", { value, selected: value === chosen }, label);
+  const onchange = (event) => choose(event.target.value);
+  return h("select", { onchange, ...attributes }, options.map(option));
+}
 
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 
@@ -83,6 +67,8 @@ export const failure = (message, ...more) =>
 
 export const empty = (title, ...advice) =>
   h("div.empty", {}, h("strong", {}, title), h("p", {}, advice));
+
+export const caption = (title, ...more) => h("div.caption", {}, h("h2", {}, title), more);
 
 export const heading = (title, lead) =>
   h("header.heading", {}, h("h1", { tabindex: -1 }, title), lead && h("p", {}, lead));
@@ -116,18 +102,4 @@ export function bar(share) {
   const filled = h("span");
   filled.style.width = `${100 * share}%`;
   return h("span.bar", { "aria-hidden": "true" }, filled);
-}
-
-export const number = (value) => value.toLocaleString("en");
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
-
-const TOAST_MILLISECONDS = 6000;
-let toastTimer;
-
-export function toast(message) {
-  const element = document.getElementById("toast");
-  fill(element, h("p", {}, prose(message)));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(element), TOAST_MILLISECONDS);
 }

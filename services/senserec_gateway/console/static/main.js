@@ -1,163 +1,150 @@
-// The frame around the views: signing in, navigation, and the choice of collection and user.
+// Signing in, and drawing the view that the address names.
 
-import { address, link, remember } from "./address.js";
-import { call, credential, get, pathOf } from "./api.js";
-import { button, empty, failure, field, fill, form, h, heading } from "./dom.js";
+import { address, link } from "./address.js";
+import { call, get, pathOf } from "./api.js";
+import { button, empty, failure, fill, h, heading } from "./dom.js";
+import { GUEST, masthead, showCollections, showPlace } from "./masthead.js";
+import { toast } from "./notices.js";
+import { resumeOutbox } from "./outbox.js";
+import { forgetScroll, restoreScroll } from "./scrolling.js";
+import { beginSession, clearTab, credential, stash, watchSession } from "./session.js";
 import { explore } from "./views/explore.js";
 import { importing } from "./views/import.js";
+import { insights } from "./views/insights.js";
 import { profile } from "./views/profile.js";
 import { queues } from "./views/queues.js";
 import { recommendations } from "./views/recommendations.js";
 import { senses } from "./views/senses.js";
+import { settings } from "./views/settings.js";
 import { signIn } from "./views/sign-in.js";
 import { similar } from "./views/similar.js";
 import { topics } from "./views/topics.js";
 
+// `needs` is a collection, or one with documents. A view that `writes` is not for a read key.
 const VIEWS = new Map([
-  ["explore", { title: "Explore", draw: explore, needsDocuments: true }],
-  ["recommendations", { title: "Recommendations", draw: recommendations, needsDocuments: true }],
-  ["profile", { title: "Profile", draw: profile, needsDocuments: true }],
-  ["topics", { title: "Topics", draw: topics, needsDocuments: true }],
-  ["similar", { title: "Similar documents", draw: similar, needsDocuments: true, unlisted: true }],
+  ["explore", { title: "Explore", draw: explore, needs: "documents" }],
+  ["recommendations", { title: "Recommendations", draw: recommendations, needs: "documents" }],
+  ["profile", { title: "Profile", draw: profile, needs: "documents" }],
+  ["topics", { title: "Topics", draw: topics, needs: "documents" }],
+  ["similar", { title: "Document", draw: similar, needs: "documents", unlisted: true }],
   ["senses", { title: "Senses", draw: senses }],
-  ["import", { title: "Import", draw: importing }],
+  ["insights", { title: "Insights", draw: insights, needs: "collection" }],
+  ["import", { title: "Import", draw: importing, writes: true }],
+  ["settings", { title: "Settings", draw: settings, needs: "collection" }],
   ["queues", { title: "Queues", draw: queues }],
 ]);
-// Not a stored user, so that trying the console alters nobody's real ratings.
-const GUEST = "guest";
-const SUGGESTED_USERS = 100;
 
-const app = document.getElementById("app");
-const [masthead, main] = [h("header.masthead"), h("main")];
-let latest = 0;
+const [app, main] = [document.getElementById("app"), h("main")];
+let [key, shown] = [null, new AbortController()];
 
-function signOut() {
-  credential.forget();
-  history.replaceState(null, "", location.pathname);
-  location.reload();
-}
+const mayWrite = () => key.role !== "read";
+const ticketIn = () => new URLSearchParams(location.hash.slice(1)).get("ticket");
 
-function choices(collections) {
-  const { view, given } = address();
-  const { collection, user } = given;
-  const choose = (event) =>
-    (location.hash = link(view === "similar" ? "explore" : view, {
-      collection: event.target.value,
-    }));
-  const options = collections.map(({ name }) =>
-    h("option", { selected: name === collection }, name),
-  );
-  const known = h("datalist", { id: "users" });
-  const suggest = async () => {
-    const path = `${pathOf(collection)}/users`;
-    const { items } = await get(path, { limit: SUGGESTED_USERS }).catch(() => ({ items: [] }));
-    fill(
-      known,
-      items.map(({ id }) => h("option", { value: id })),
-    );
+/** What a view is given. Its `signal` aborts when another view is drawn. */
+function contextOf(collection, collections, signal) {
+  return {
+    collection,
+    collections,
+    path: collection && pathOf(collection.name),
+    key,
+    mayWrite: mayWrite(),
+    isAdmin: key.role === "admin",
+    signal,
+    get user() {
+      return address().given.user;
+    },
+    onUser: (listener) => addEventListener("userchange", listener, { signal }),
+    /** Text that names the user, and follows a change. */
+    naming(text) {
+      const element = h("span", {}, text(this.user));
+      this.onUser(() => (element.textContent = text(this.user)));
+      return element;
+    },
   };
-  const become = () =>
-    (location.hash = link(view, { ...address().given, user: name.value || GUEST }));
-  const name = h("input", {
-    value: user,
-    list: "users",
-    key: "user",
-    autocomplete: "off",
-    onchange: become,
-  });
-  name.addEventListener("focus", suggest, { once: true });
-  return form(
-    "form.choices",
-    become,
-    field("Collection", h("select", { key: "collection", onchange: choose }, options)),
-    field("User", name),
-    known,
-  );
 }
 
-function drawMasthead(collections) {
-  const links = [...VIEWS]
-    .filter(([, view]) => !view.unlisted)
-    .map(([name, view]) => {
-      const current = name === address().view && "page";
-      // Leaving the user box by this very click changes the user.
-      const onclick = (event) => (event.target.href = link(name));
-      return h("a", { href: link(name), onclick, "aria-current": current, key: name }, view.title);
-    });
-  fill(
-    masthead,
-    h("button.skip", { onclick: () => main.querySelector("h1")?.focus() }, "Skip to content"),
-    h("span.brand", {}, h("img", { src: "console/icon.svg", alt: "" }), "senserec"),
-    h("nav", { "aria-label": "Views" }, links),
-    collections.length > 0 && choices(collections),
-    h("button.quiet.leave", { onclick: signOut, key: "sign out" }, "Sign out"),
-  );
-}
-
-/** For a view that has made or filled a collection. */
-async function adopt(name) {
-  const { items } = await get("v1/collections");
-  if (address().view === "import") remember({ collection: name });
-  drawMasthead(items);
-}
-
-function showSignIn(message) {
-  latest++;
-  document.title = "Sign in · senserec";
-  fill(app, signIn(message, show));
-  app.querySelector("input").focus();
-}
-
-async function useTicket(ticket) {
-  history.replaceState(null, "", location.pathname);
-  const { token } = await call("POST", "session", { body: { ticket }, key: "" });
-  credential.keep(token, { lasting: true });
-}
-
-function drawView(collections) {
-  const { view: asked, given } = address();
-  const collection = collections.find(({ name }) => name === given.collection) ?? collections[0];
-  const name = VIEWS.has(asked) ? asked : collection ? "explore" : "import";
-  const user = given.user || GUEST;
-  history.replaceState(null, "", link(name, { ...given, collection: collection?.name, user }));
-  const view = VIEWS.get(name);
-  document.title = `${view.title} · senserec`;
-  drawMasthead(collections);
-  if (view.needsDocuments && !collection?.counts.documents) {
-    const start = h("a", { href: link("import") }, "Import a file");
-    return [heading(view.title), empty("No documents yet", start, " to begin.")];
+/** What stands in for a view that cannot be shown, if it cannot. */
+function obstacle(view, collection) {
+  const name = address().given.collection;
+  const advice = mayWrite() && [h("a", { href: link("import") }, "Import a file"), " to begin."];
+  if (view.writes && !mayWrite()) return empty("Not for this key", "A read key changes nothing.");
+  if (view.needs && name && !collection) {
+    const others = key.collections ? ", or this key is for others" : "";
+    return empty(`No collection “${name}”`, `It may have been deleted${others}. Choose one above.`);
   }
-  const path = collection && pathOf(collection.name);
-  return view.draw({ collection, collections, path, user, given, adopt });
+  if (view.needs && !collection) return empty("No collections yet", advice);
+  if (view.needs === "documents" && !collection.counts.documents)
+    return empty("No documents yet", advice);
+  return null;
+}
+
+function drawView(collections, signal) {
+  const { view: asked, given } = address();
+  const chosen = given.collection ?? collections[0]?.name;
+  const name = VIEWS.has(asked) ? asked : chosen || !mayWrite() ? "explore" : "import";
+  const whole = link(name, { ...given, collection: chosen, user: given.user || GUEST });
+  history.replaceState(history.state, "", whole);
+  const [view, collection] = [VIEWS.get(name), collections.find((each) => each.name === chosen)];
+  document.title = `${view.title} · senserec`;
+  const offered = [...VIEWS].filter(([, each]) => !each.unlisted && (mayWrite() || !each.writes));
+  showPlace(
+    offered.map(([each, { title }]) => [each, title]),
+    key,
+  );
+  showCollections(collections);
+  const instead = obstacle(view, collection);
+  if (instead) return [heading(view.title), instead];
+  return view.draw(contextOf(collection, collections, signal));
 }
 
 async function show() {
-  const turn = ++latest;
-  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
-  try {
-    if (ticket) await useTicket(ticket);
-  } catch (error) {
-    if (!credential.get()) return showSignIn(error.message);
-  }
-  if (!credential.get()) return showSignIn();
-  if (!main.isConnected) fill(app, masthead, main);
+  shown.abort();
+  const { signal } = (shown = new AbortController());
   const inside = main.contains(document.activeElement);
+  forgetScroll();
   fill(main, h("p.loading", {}, "Loading…"));
   try {
+    key ??= await get("v1/keys/current");
     const { items } = await get("v1/collections");
-    if (turn !== latest) return;
-    fill(main, drawView(items));
-    if (inside) main.querySelector("h1").focus();
+    if (signal.aborted) return;
+    fill(main, drawView(items, signal));
   } catch (error) {
-    if (turn !== latest) return;
-    drawMasthead([]);
-    fill(main, failure(error.message, button("Try again", show)));
+    if (!signal.aborted) fill(main, failure(error.message, button("Try again", show)));
+    return;
   }
+  if (inside) main.querySelector("h1").focus({ preventScroll: true });
+  await Promise.all([...main.querySelectorAll(".region")].map((region) => region.ready));
+  if (!signal.aborted) restoreScroll();
 }
 
-addEventListener("hashchange", show);
-addEventListener("unauthorized", () => {
-  credential.forget();
-  showSignIn("Your session has ended. Sign in again.");
-});
-show();
+function enter() {
+  fill(app, masthead, main);
+  watchSession();
+  resumeOutbox();
+  addEventListener("hashchange", () => ticketIn() || show());
+  show();
+}
+
+async function start() {
+  let message = stash.get("farewell");
+  const ticket = ticketIn();
+  if (ticket) {
+    history.replaceState(null, "", location.pathname);
+    try {
+      const { token } = await call("POST", "session", { body: { ticket }, key: "" });
+      beginSession(token, { lasting: true });
+    } catch (error) {
+      message = error.message;
+      if (credential()) toast(message);
+    }
+  }
+  if (credential()) return enter();
+  clearTab();
+  document.title = "Sign in · senserec";
+  fill(app, signIn(message, enter));
+  app.querySelector("input").focus();
+}
+
+// A sign-in link may bring another person, so it gets a fresh page.
+addEventListener("hashchange", () => ticketIn() && location.reload());
+start();

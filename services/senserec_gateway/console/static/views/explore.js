@@ -1,118 +1,113 @@
-// Browsing and search, beside the recommendations that each rating changes.
+// Browsing and search, beside the recommendations that each rating changes, and what is trending.
 
-import { link, remember } from "../address.js";
+import { address, advance, asParameter, link, objectIn, remember } from "../address.js";
 import { get, post } from "../api.js";
-import { EVERY_FIELD, PAGE, card, paged, senseText } from "../documents.js";
-import { button, count, empty, form, h, heading, region, toast } from "../dom.js";
+import { LISTING, card, cards, documentLink, titleOf } from "../documents.js";
+import { caption, empty, form, h, heading } from "../dom.js";
+import { toast } from "../notices.js";
+import { fetchPage, pager } from "../paging.js";
 import { ratingsOf } from "../ratings.js";
+import { region } from "../region.js";
+import { count } from "../wording.js";
+import { fetchFacets, refinements, refiningFields } from "./facets.js";
+import { corrections, pinsFor, readings } from "./readings.js";
 
 const SUGGESTIONS = 4;
-const TYPING_MILLISECONDS = 250;
+const TRENDS = 5;
+const TYPING_MILLISECONDS = 150;
 
-function readings(words, pin) {
-  const reading = (word) => {
-    const options = [word, ...word.other_senses].map((sense) =>
-      h("option", { value: sense.synset }, senseText(sense)),
-    );
-    // A fixed order lets arrow keys walk through the senses while the list is drawn again.
-    options.sort((one, other) => one.value.localeCompare(other.value));
-    const select = h(
-      "select",
-      {
-        "aria-label": `Sense of ${word.text}`,
-        key: `sense ${word.start}`,
-        onchange: () => pin(word.text, select.value),
-      },
-      options,
-    );
-    select.value = word.synset;
-    const reset = button("Reset", () => pin(word.text), {
-      class: "quiet",
-      key: `reset ${word.start}`,
-    });
-    return h(
-      "div.reading",
+function suggestionsFor(context) {
+  const { collection, path } = context;
+  return region(async () => {
+    const { user } = context;
+    const { items } = await post(`${path}/recommend`, { user, limit: SUGGESTIONS, ...LISTING });
+    if (!items.length) return empty("Nothing left to recommend", `${user} has seen it all.`);
+    return cards(items, (item) => card(collection, item, { brief: true }), ".compact");
+  });
+}
+
+function trends({ collection, path }) {
+  const row = (item) =>
+    h(
+      "li.card.card-head",
       {},
-      h("strong", {}, word.text),
-      h("span.muted", {}, "as"),
-      select,
-      word.pinned && reset,
+      documentLink(item.id, titleOf(collection, item)),
+      h("span.muted", {}, count(item.users, "user")),
     );
-  };
-  const sensed = words.filter((word) => word.synset);
-  return sensed.length > 0 && h("div.readings", {}, sensed.map(reading));
+  return region(async () => {
+    const { items } = await post(`${path}/trending`, { limit: TRENDS, ...LISTING });
+    if (items.length) return cards(items, row, ".compact");
+    return h("p.muted", {}, "Nothing is rising. It takes two users of a document within a week.");
+  });
 }
 
 export function explore(context) {
-  const { collection, path, user, given } = context;
+  const { collection, path, signal } = context;
+  const suggestions = suggestionsFor(context);
   const ratings = ratingsOf(context, async () => {
-    await suggestions.refresh();
+    await suggestions.refresh({ unasked: true });
     // On a narrow screen the recommendations are out of sight, below the results.
     const first = suggestions.querySelector("h3");
     if (first?.getBoundingClientRect().top > innerHeight)
-      toast(`Now first for ${user}: ${first.textContent}`);
+      toast(`Now first for ${context.user}: ${first.textContent}`);
   });
-  const pins = new Map();
-  let [query, offset, timer] = [given.query ?? "", 0, 0];
+  context.onUser(() => suggestions.refresh());
+  const draw = (item) => card(collection, item, ratings);
+  let [fields, timer] = [null, 0];
 
-  async function find() {
-    const page = { limit: PAGE + 1, offset };
-    if (query.trim()) {
-      const senses = Object.fromEntries(pins);
-      return post(`${path}/search`, { query, senses, fields: EVERY_FIELD, ...page });
-    }
-    const { items } = await get(`${path}/documents`, page);
-    return { items: items.map((fields) => ({ id: fields.id, fields })), query: [] };
-  }
-
-  function turn(to) {
-    offset = to;
+  function change(changes) {
+    advance({ ...changes, offset: 0 });
     results.refresh();
   }
 
-  function pin(word, synset) {
-    if (synset) pins.set(word, synset);
-    else pins.delete(word);
-    turn(0);
+  async function browse() {
+    const page = await fetchPage("offset", (part) => get(`${path}/documents`, part));
+    return [
+      cards(page.items, (found) => draw({ id: found.id, fields: found })),
+      pager({ ...page, total: collection.counts.documents }),
+    ];
   }
 
-  function search() {
-    clearTimeout(timer);
-    if (!box.isConnected) return;
-    if (box.value !== query) pins.clear();
-    query = box.value;
-    remember({ query });
-    turn(0);
+  async function find() {
+    const { query, sort } = address().given;
+    const asked = { query, senses: objectIn("senses"), filter: objectIn("filter"), ...LISTING };
+    const search = (more) => post(`${path}/search`, { ...asked, ...more });
+    fields ??= await refiningFields(context);
+    const [page, facets] = await Promise.all([
+      fetchPage("offset", (part) => search({ ...part, sort: sort && [sort] })),
+      fetchFacets(search, fields, asked.filter),
+    ]);
+    const total = `${page.partial ? "At least " : ""}${count(page.total, "result")}.`;
+    return [
+      refinements(fields, facets, change),
+      readings(page.query, change),
+      h("p.muted", { role: "status" }, total, corrections(page.corrections)),
+      page.items.length
+        ? [cards(page.items, draw), pager(page)]
+        : empty("Nothing matches", "Try other words, another sense, or fewer filters."),
+    ];
   }
 
   const results = region(async () => {
-    const [found, { control }] = await Promise.all([find(), ratings()]);
-    return [
-      readings(found.query, pin),
-      found.items.length
-        ? paged(found.items, offset, (item) => card(collection, item, { control }), turn)
-        : empty("Nothing matches", "Try other words, or another sense."),
-    ];
+    await ratings.load();
+    return address().given.query?.trim() ? find() : browse();
   });
 
-  const suggestions = region(async () => {
-    const { items } = await post(`${path}/recommend`, {
-      user,
-      limit: SUGGESTIONS,
-      fields: EVERY_FIELD,
-    });
-    if (!items.length)
-      return empty("Nothing left to recommend", `${user} has seen every document.`);
-    return h(
-      "ol.cards.compact",
-      {},
-      items.map((item) => card(collection, item, { brief: true })),
-    );
-  });
+  function search() {
+    clearTimeout(timer);
+    const [query, before] = [box.value, address().given.query ?? ""];
+    if (signal.aborted) return;
+    const cleared = query.trim() ? {} : { filter: "", sort: "" };
+    const offset = query.trim() === before.trim() && address().given.offset;
+    // Back leaves a search whole, and not letter by letter.
+    const note = before.trim() ? remember : advance;
+    note({ query, senses: asParameter(pinsFor(query)), offset, ...cleared });
+    results.refresh();
+  }
 
   const box = h("input", {
     type: "search",
-    value: query,
+    value: address().given.query,
     "aria-label": "Search",
     placeholder: "Search by words and meaning",
     oninput() {
@@ -120,31 +115,28 @@ export function explore(context) {
       timer = setTimeout(search, TYPING_MILLISECONDS);
     },
   });
-  const { documents, ratings: rated } = collection.counts;
+  const { documents, ratings: rated, views } = collection.counts;
+  const feedback = views > rated ? count(views, "view") : count(rated, "rating");
+  const invitation = context.mayWrite ? " Rate one, and the recommendations follow." : "";
   return [
-    heading(
-      "Explore",
-      `${count(documents, "document")} and ${count(rated, "rating")}. Rate one, and the recommendations follow.`,
-    ),
+    heading("Explore", `${count(documents, "document")} and ${feedback}.${invitation}`),
     h(
       "div.split",
       {},
+      h("section.stack", { "aria-label": "Documents" }, form("form.search", search, box), results),
       h(
-        "section.stack",
-        { "aria-label": "Documents" },
-        form("form.row.search", search, box, h("button.primary", {}, "Search")),
-        results,
-      ),
-      h(
-        "aside.pinned",
-        { "aria-label": "Recommendations" },
+        "div.stack.pinned.together",
+        {},
         h(
-          "div.caption",
-          {},
-          h("h2", {}, `For ${user}`),
-          h("a", { href: link("recommendations") }, "See all"),
+          "aside.stack",
+          { "aria-label": "Recommendations" },
+          caption(
+            context.naming((user) => `For ${user}`),
+            h("a", { href: link("recommendations") }, "See all"),
+          ),
+          suggestions,
         ),
-        suggestions,
+        h("aside.stack", { "aria-label": "Trending" }, caption("Trending"), trends(context)),
       ),
     ),
   ];

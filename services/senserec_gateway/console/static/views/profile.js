@@ -1,9 +1,14 @@
-// What is known of a user's taste, as a chart, and what they can say of it themselves.
+// What is known of a user's taste, as a chart, and what they can say of it themselves. A boost or a
+// mute moves nothing: the chart is drawn again only on request.
 
 import { link } from "../address.js";
-import { call, get, write } from "../api.js";
 import { conceptHint } from "../documents.js";
-import { bar, button, count, empty, field, form, h, heading, region, toast } from "../dom.js";
+import { action, bar, caption, empty, field, form, h, heading } from "../dom.js";
+import { outbox } from "../outbox.js";
+import { preferencesOf } from "../preferences.js";
+import { region, staleNote } from "../region.js";
+import { stash } from "../session.js";
+import { count } from "../wording.js";
 
 const EACH_SIDE = 6;
 // The words of titles say the least about a taste.
@@ -13,125 +18,138 @@ const STANCES = [
   ["mute", "Mute", "Muted"],
 ];
 
-/** Add the concept to one list or take it off, and take it off the other. */
-const toggled = (stance, concept) => (stated) => {
-  const without = (name) => (stated[name] ?? []).filter((each) => each !== concept);
-  const next = { ...stated, boost: without("boost"), mute: without("mute") };
-  if (!stated[stance]?.includes(concept)) next[stance].push(concept);
-  return next;
-};
-
-function chart(profile, kinds, change) {
-  const has = (stance, { concept }) => Boolean(profile.preferences[stance]?.includes(concept));
-  const slots = Object.entries(profile.slots)
+const conceptsOf = (profile) =>
+  Object.entries(profile.slots)
     .map(([name, sides]) => [name, [...sides.for, ...sides.against.toReversed()]])
-    .filter(([, concepts]) => concepts.length)
-    .sort(([one], [other]) => KIND_ORDER.indexOf(kinds[one]) - KIND_ORDER.indexOf(kinds[other]));
+    .filter(([, concepts]) => concepts.length);
+
+function chart(profile, { collection: { slots: kinds }, mayWrite }, toggle) {
+  const slots = conceptsOf(profile).sort(
+    ([one], [other]) => KIND_ORDER.indexOf(kinds[one]) - KIND_ORDER.indexOf(kinds[other]),
+  );
   if (!slots.length) {
-    return empty(
-      "No profile yet",
-      h("a", { href: link("explore") }, "Rate a document"),
-      ", or state an interest.",
-    );
+    const rate = h("a", { href: link("explore") }, "Rate a document");
+    return empty("No profile yet", mayWrite && [rate, ", or state an interest."]);
   }
   const row = (concept, longest) => {
-    const { label, weight, slot } = concept;
-    const shown = has("boost", concept) ? "boosted" : weight.toFixed(2);
+    const { label, weight } = concept;
+    const stance = ([name, verb]) =>
+      toggle(name, concept, verb, { class: "quiet", "aria-label": `${verb} ${label}` });
     return h(
       "li",
       { class: weight < 0 ? "concept against" : "concept" },
       h("span.label", { title: conceptHint(concept) }, label),
-      h("span.axis", {}, bar(Math.min(1, Math.abs(weight) / longest))),
-      h("span.weight", {}, shown),
-      h(
-        "span.row",
-        {},
-        STANCES.map(([stance, verb]) =>
-          button(verb, () => change(toggled(stance, concept.concept)), {
-            class: "quiet",
-            "aria-label": `${verb} ${label}`,
-            "aria-pressed": String(has(stance, concept)),
-            // A muted concept leaves the chart, and the focus follows it to the list of mutes.
-            key: stance === "mute" ? `mute ${concept.concept}` : `boost ${slot} ${concept.concept}`,
-          }),
-        ),
-      ),
+      h("span.axis", {}, bar(Math.abs(weight) / longest)),
+      h("span.weight", {}, weight.toFixed(2)),
+      mayWrite && h("span.row", {}, STANCES.map(stance)),
     );
   };
   return slots.map(([name, concepts]) => {
     const longest = Math.max(...concepts.map(({ weight }) => Math.abs(weight)), Number.EPSILON);
+    const rows = concepts.map((concept) => row(concept, longest));
     return h(
       "section.panel",
       { "aria-label": name },
-      h("div.caption", {}, h("h2", {}, name), h("span.muted", {}, "← against · for →")),
-      h(
-        "ul",
-        {},
-        concepts.map((concept) => row(concept, longest)),
-      ),
+      caption(name, h("span.muted", {}, "← against · for →")),
+      h("ul", {}, rows),
     );
   });
 }
 
-function statements(profile, change) {
-  const interests = h("input", {
-    value: profile.preferences.interests,
-    placeholder: "sea voyages, detectives",
-    key: "interests",
+/** What is typed is kept, also through a reload, until it is what is stored. */
+function interestsForm(context, preferences) {
+  const draft = () => `interests ${context.path} ${context.user}`;
+  const box = h("input", {
+    value: stash.get(draft()) ?? preferences.stated().interests,
+    placeholder: context.mayWrite ? "sea voyages, detectives" : "None",
+    readonly: !context.mayWrite,
+    key: `interests ${context.user}`,
+    oninput: () => stash.set(draft(), box.value),
   });
-  const save = () => change((stated) => ({ ...stated, interests: interests.value }));
-  const list = ([stance, , title]) => {
-    const remove = ({ concept, label, documents }) =>
-      button(`${label} ×`, () => change(toggled(stance, concept)), {
-        "aria-label": `Remove ${label}`,
-        title: count(documents, "document"),
-        key: `${stance} ${concept}`,
-      });
-    const concepts = profile[`${stance}s`];
-    return h(
-      "div.field",
-      {},
-      h("span", {}, title),
-      concepts.length ? h("div.row.wrap", {}, concepts.map(remove)) : h("p.muted", {}, "Nothing"),
-    );
+  const save = () => {
+    const interests = box.value;
+    if (context.mayWrite)
+      preferences.change("The interests", (stated) => ({ ...stated, interests }));
   };
-  return h(
-    "aside.panel.stack",
-    { "aria-label": "Stated preferences" },
-    h("h2", {}, "Stated preferences"),
-    form("form.row", save, field("Interests", interests), h("button", { key: "save" }, "Save")),
-    STANCES.map(list),
-    h("a", { href: link("recommendations"), key: "see" }, "See the recommendations"),
+  return form(
+    "form.row",
+    save,
+    field("Interests", box),
+    context.mayWrite && h("button", {}, "Save"),
   );
 }
 
-export function profile({ collection, path, user }) {
-  const userPath = `${path}/users/${encodeURIComponent(user)}`;
-  const read = (limit) => get(`${userPath}/profile`, { limit });
+/** A concept that is taken off the list keeps its place, struck out, and can be put back. */
+function statedList([stance, , title], profile, preferences, toggle) {
+  const [list, listed] = [h("div.row.wrap.stated"), new Set()];
+  const described = [...profile[`${stance}s`], ...conceptsOf(profile).flatMap(([, each]) => each)];
+  const element = h(
+    "div.field",
+    { role: "group", "aria-label": title },
+    h("span", {}, title),
+    list,
+  );
+  element.extend = () => {
+    for (const concept of preferences.stated()[stance] ?? []) {
+      if (listed.has(concept)) continue;
+      listed.add(concept);
+      const found = described.find((each) => each.concept === concept) ?? {
+        concept,
+        label: concept,
+      };
+      const title = found.documents === undefined ? null : count(found.documents, "document");
+      list.append(toggle(stance, found, found.label, { title }));
+    }
+  };
+  return element;
+}
 
-  // Preferences are replaced whole, so each change starts from what the last one left.
-  async function change(edit) {
-    content.setAttribute("aria-busy", "true");
-    const send = async () =>
-      call("PUT", `${userPath}/preferences`, { body: edit((await read(1)).preferences) });
-    await write(send).catch((error) => toast(`The change was not saved. ${error.message}`));
-    content.refresh();
-  }
+export function profile(context) {
+  const stale = staleNote("The preferences have changed.", () => content.refresh());
+  const preferences = preferencesOf(context, ({ interests }) => {
+    const draft = `interests ${context.path} ${context.user}`;
+    if (stash.get(draft) === interests) stash.set(draft, null);
+    stale.hidden = false;
+  });
+  let paint = () => {};
 
   const content = region(async () => {
-    const found = await read(EACH_SIDE);
-    return h(
-      "div.split",
-      {},
-      h("div.stack", {}, chart(found, collection.slots, change)),
-      statements(found, change),
-    );
+    stale.hidden = true;
+    const found = await preferences.readProfile(EACH_SIDE);
+    return () => {
+      const painters = [];
+      const toggle = (stance, concept, text, attributes) => {
+        const isOn = () => preferences.has(stance, concept);
+        const press = () => preferences.take(stance, concept, !isOn());
+        const control = action(text, press, { ...attributes, disabled: !context.mayWrite });
+        painters.push(() => control.setAttribute("aria-pressed", isOn()));
+        return control;
+      };
+      const lists = STANCES.map((stance) => statedList(stance, found, preferences, toggle));
+      const view = h(
+        "div.split",
+        {},
+        h("div.stack", {}, chart(found, context, toggle)),
+        h(
+          "aside.panel.stack",
+          { "aria-label": "Stated preferences" },
+          h("h2", {}, "Stated preferences"),
+          interestsForm(context, preferences),
+          lists,
+          h("a", { href: link("recommendations") }, "See the recommendations"),
+        ),
+      );
+      paint = () => {
+        lists.forEach((list) => list.extend());
+        painters.forEach((painter) => painter());
+      };
+      paint();
+      return view;
+    };
   });
-  return [
-    heading(
-      "Profile",
-      `The concepts that count for and against a document, for ${user}. Each slot has its own scale.`,
-    ),
-    content,
-  ];
+  outbox.addEventListener("change", () => paint(), { signal: context.signal });
+  context.onUser(() => content.refresh());
+  const lead = (user) =>
+    `The concepts that count for and against a document, for ${user}. Each slot has its own scale.`;
+  return [heading("Profile", context.naming(lead)), content, stale];
 }

@@ -1,101 +1,64 @@
 // Workers, queues, and the jobs that are open or have failed.
 
-import { get, post } from "../api.js";
-import {
-  button,
-  count,
-  empty,
-  h,
-  heading,
-  number,
-  pause,
-  prose,
-  region,
-  table,
-  toast,
-} from "../dom.js";
-import { refusedRows, stages } from "../jobs.js";
+import { get } from "../api.js";
+import { caption, empty, h, heading, prose, table } from "../dom.js";
+import { jobList } from "../job-list.js";
+import { poll, region } from "../region.js";
+import { number } from "../wording.js";
 
 const REFRESH_MILLISECONDS = 2000;
-const OPEN_JOBS = 10;
+const FLOWER_ADVICE =
+  "Flower's user is `senserec`. Its password is `SENSEREC_FLOWER_PASSWORD`, or under `senserec up` " +
+  "the text of the file `flower-password` in the data folder.";
 
 function laneRow({ name, workers, queued, backlog }) {
   const state = !workers.length ? "no worker" : backlog || queued ? "running" : "idle";
-  return [
-    name,
-    h("span.badge", { "data-state": state }, state),
-    workers.length,
-    number(queued),
-    number(backlog),
-  ];
+  const badge = h("span.badge", { "data-state": state }, state);
+  return [name, badge, workers.length, number(queued), number(backlog)];
 }
 
-export function queues() {
-  async function steer(job, action) {
-    await post(`v1/jobs/${job.id}/${action.toLowerCase()}`).catch((error) => toast(error.message));
-    content.refresh();
-  }
-
-  const jobList = (jobs, action, details) =>
-    h(
-      "ul.stack",
-      {},
-      jobs.map((job) =>
-        h(
-          "li.panel.stack",
-          { "data-id": job.id },
-          h(
-            "div.caption",
-            {},
-            h(
-              "div",
-              {},
-              h("h3", {}, `${job.kind.replaceAll("_", " ")} for ${job.collection}`),
-              h(
-                "p.facts",
-                {},
-                `${count(job.accepted, "row")} · ${new Date(job.created).toLocaleString()} · ${job.id}`,
-              ),
-            ),
-            button(action, () => steer(job, action), { key: `${action} ${job.id}` }),
-          ),
-          details(job),
-        ),
-      ),
-    );
-
+function lanes(signal) {
+  let drawn;
+  const summary = (status) => JSON.stringify(status.lanes);
   const content = region(async () => {
-    const [status, open] = await Promise.all([
-      get("v1/status"),
-      get("v1/jobs", { status: "open", limit: OPEN_JOBS }),
-    ]);
-    const { lanes, failed_jobs: failed, flower_url: flower } = status;
-    const outward = { href: flower, target: "_blank", rel: "noreferrer", key: "flower" };
+    const status = await get("v1/status");
+    drawn = summary(status);
+    const outward = { href: status.flower_url, target: "_blank", rel: "noreferrer", key: "flower" };
+    const hasFlower = /^https?:/.test(status.flower_url);
     return [
-      h(
-        "div.caption",
-        {},
-        h("h2", {}, "Lanes"),
-        /^https?:/.test(flower) && h("a", outward, "Open Flower"),
-      ),
-      table("Lanes", ["Lane", "State", "Workers", "Messages", "Rows"], lanes.map(laneRow)),
-      open.items.length > 0 && [h("h2", {}, "In progress"), jobList(open.items, "Cancel", stages)],
-      h("h2", {}, "Failed jobs"),
-      failed.length
-        ? jobList(failed, "Retry", (job) => [h("p", {}, prose(job.error.detail)), refusedRows(job)])
-        : empty("No failed jobs", "One that fails is listed here, with its cause."),
+      caption("Lanes", hasFlower && h("a", outward, "Open Flower")),
+      table("Lanes", ["Lane", "State", "Workers", "Messages", "Rows"], status.lanes.map(laneRow)),
+      hasFlower && h("p.muted", {}, prose(FLOWER_ADVICE)),
     ];
   });
+  poll(signal, REFRESH_MILLISECONDS, async () => {
+    const now = await get("v1/status").then(summary, () => (drawn = undefined));
+    if (!now || now !== drawn) content.refresh({ unasked: true });
+  });
+  return content;
+}
 
-  (async () => {
-    for (;;) {
-      await pause(REFRESH_MILLISECONDS);
-      if (!content.isConnected) return;
-      if (!document.hidden) await content.refresh({ quietly: true });
-    }
-  })();
+export function queues(context) {
+  const list = (label, parameter, query, none) => [
+    h("h2", {}, label),
+    jobList(context, { label, parameter, query, none }),
+  ];
+  const none = (text) => h("p.muted", {}, text);
   return [
-    heading("Queues", "Each service's workers and backlog, kept up to date."),
-    h("div.narrow", {}, content),
+    heading("Queues", "The work in hand, kept up to date."),
+    h(
+      "div.narrow.stack.together",
+      {},
+      context.isAdmin && lanes(context.signal),
+      // Imports have a list of their own, so that no number of small writes hides one.
+      list("Imports in progress", "imports", { status: "open", kind: "import" }, none("None.")),
+      list("All open jobs", "open", { status: "open" }, none("None.")),
+      list(
+        "Failed jobs",
+        "failed",
+        { status: "failed" },
+        empty("No failed jobs", "One that fails or is cancelled is listed here, with its cause."),
+      ),
+    ),
   ];
 }

@@ -1,79 +1,132 @@
-// A user's recommendations with their reasons, beside the ratings behind them.
+// A user's recommendations with their reasons, beside the ratings behind them. A rating moves
+// neither list, so the next click lands where it was aimed.
 
-import { link } from "../address.js";
+import { address, advance, link, remember } from "../address.js";
 import { post } from "../api.js";
-import { EVERY_FIELD, PAGE, card, documentLink, fetchTitles, paged } from "../documents.js";
-import { count, empty, h, heading, region } from "../dom.js";
+import { LISTING, card, cards, documentLink, fetchTitles } from "../documents.js";
+import { caption, empty, field, h, heading, menu } from "../dom.js";
+import { fetchPage, pager } from "../paging.js";
 import { ratingsOf } from "../ratings.js";
+import { region, staleNote } from "../region.js";
+import { count } from "../wording.js";
+
+const TYPING_MILLISECONDS = 150;
+
+function ratedList(context, ratings) {
+  const { path, signal } = context;
+  let timer;
+  const list = region(async () => {
+    await ratings.load();
+    const [among, query] = [ratings.rated(), address().given.rated?.trim()];
+    if (!among.length) {
+      const find = h("a", { href: link("explore") }, "find one");
+      return empty("No ratings yet", context.mayWrite && ["Rate a document here, or ", find, "."]);
+    }
+    const page = await fetchPage("rated_offset", ({ limit, offset }) =>
+      query
+        ? post(`${path}/search`, { query, among, limit, offset, ...LISTING, fields: [] })
+        : { items: among.slice(offset, offset + limit).map((id) => ({ id })) },
+    );
+    if (!page.items.length) return empty("No rated document matches");
+    const titles = await fetchTitles(
+      context,
+      page.items.map(({ id }) => id),
+    );
+    const row = ({ id }) =>
+      h(
+        "li.card.card-head",
+        { "data-id": id },
+        documentLink(id, titles(id)),
+        ratings.control(id, titles(id)),
+      );
+    return [cards(page.items, row, ".compact"), pager(page)];
+  });
+  const box = h("input", {
+    type: "search",
+    value: address().given.rated,
+    "aria-label": "Search the ratings",
+    placeholder: "Search the rated documents",
+    oninput() {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        if (signal.aborted) return;
+        remember({ rated: box.value, rated_offset: 0 });
+        list.refresh();
+      }, TYPING_MILLISECONDS);
+    },
+  });
+  return { box, list };
+}
 
 export function recommendations(context) {
-  const { collection, path, user } = context;
-  const ratings = ratingsOf(context, () => {
-    offsets.rated = 0;
-    ranking.refresh();
-    rated.refresh();
+  const { collection, path } = context;
+  const tally = h("span.muted");
+  const ratings = ratingsOf(context, (document) => {
+    stale.hidden = false;
+    showTally();
+    const shown = [...list.querySelectorAll(".card")].map((row) => row.dataset.id);
+    if (!shown.includes(document)) list.refresh({ unasked: true });
   });
-  const offsets = { ranking: 0, rated: 0 };
+  const isRated = (id) => ratings.storedRating(id) !== null;
+  const showTally = () =>
+    (tally.textContent = count(ratings.rated().filter(isRated).length, "rating"));
+  const { box, list } = ratedList(context, ratings);
+  const stale = staleNote("The ratings have changed.", async () => {
+    advance({ offset: 0 });
+    await ranking.refresh();
+    scrollTo(0, 0);
+  });
 
   const ranking = region(async () => {
-    const offset = offsets.ranking;
-    const asked = { user, limit: PAGE + 1, offset, fields: EVERY_FIELD };
-    const [{ items }, { control }] = await Promise.all([
-      post(`${path}/recommend`, asked),
-      ratings(),
+    const asked = { user: context.user, placement: address().given.placement, ...LISTING };
+    stale.hidden = true;
+    const [page] = await Promise.all([
+      fetchPage("offset", (part) => post(`${path}/recommend`, { ...asked, ...part })),
+      ratings.load().then(showTally),
     ]);
-    if (!items.length)
-      return empty("Nothing left to recommend", `${user} has seen every other document.`);
-    return paged(
-      items,
-      offset,
-      (item) => card(collection, item, { control, withSources: true }),
-      (to) => {
-        offsets.ranking = to;
-        ranking.refresh();
-      },
-    );
-  });
-
-  const rated = region(async () => {
-    const offset = offsets.rated;
-    const { given, control } = await ratings();
-    if (!given.size) {
-      return empty(
-        "No ratings yet",
-        "Rate a document here, or ",
-        h("a", { href: link("explore") }, "find one"),
-        ".",
-      );
-    }
-    const ids = [...given.keys()].reverse().slice(offset, offset + PAGE + 1);
-    const titles = await fetchTitles(context, ids);
-    const row = (id) =>
-      h("li.card.card-head", {}, documentLink(id, titles(id)), control(id, titles(id)));
+    if (!page.items.length)
+      return empty("Nothing left to recommend", `${asked.user} has seen every other document.`);
+    const draw = (item) => card(collection, item, { control: ratings.control, withSources: true });
     return [
-      h(
-        "div.compact",
-        {},
-        paged(ids, offset, row, (to) => {
-          offsets.rated = to;
-          rated.refresh();
-        }),
-      ),
-      h("p.muted", {}, count(given.size, "rating")),
+      cards(page.items, draw),
+      pager(page, () => page.items.filter(({ id }) => isRated(id)).length),
     ];
   });
 
+  context.onUser(() => {
+    remember({ offset: 0, rated_offset: 0 });
+    ranking.refresh();
+    list.refresh();
+  });
+  const placements = Object.keys(collection.placements).map((name) => [name, name]);
+  const place = menu([["", "none"], ...placements], address().given.placement, (placement) => {
+    advance({ placement, offset: 0 });
+    ranking.refresh();
+  });
   return [
-    heading("Recommendations", `What to show ${user} next, and why.`),
+    heading(
+      "Recommendations",
+      context.naming((user) => `What to show ${user} next, and why.`),
+    ),
     h(
       "div.split",
       {},
-      h("section", { "aria-label": "Recommended" }, ranking),
       h(
-        "aside",
+        "section.stack",
+        { "aria-label": "Recommended" },
+        placements.length > 0 && h("div.toolbar", {}, field("Placement", place)),
+        ranking,
+        stale,
+      ),
+      h(
+        "aside.stack",
         { "aria-label": "Rated" },
-        h("div.caption", {}, h("h2", {}, `Rated by ${user}`)),
-        rated,
+        caption(
+          context.naming((user) => `Rated by ${user}`),
+          tally,
+        ),
+        box,
+        list,
       ),
     ),
   ];

@@ -1,7 +1,8 @@
 // The form for a pasted key.
 
-import { call, credential } from "../api.js";
+import { call } from "../api.js";
 import { failure, field, fill, form, h, prose } from "../dom.js";
+import { beginSession } from "../session.js";
 
 export function signIn(message, signedIn) {
   const key = h("input", { type: "password", required: true, autocomplete: "current-password" });
@@ -15,9 +16,12 @@ export function signIn(message, signedIn) {
     try {
       await call("GET", "v1/collections", { key: given });
     } catch (error) {
-      return error.status === 401 ? wrong() : fill(problem, failure(error.message));
+      if (error.status === 401) return wrong();
+      const unfit = "That key may not read a collection. Use a read or write key, or the admin's.";
+      return fill(problem, failure(error.status === 403 ? unfit : error.message));
     }
-    credential.keep(given, { lasting: false });
+    if (!key.isConnected) return; // it was sent twice
+    beginSession(given, { lasting: false });
     signedIn();
   }
 

@@ -1,53 +1,54 @@
-// One document in full, and those most like it.
+// One document in full, those most like it, and those that are taken with it.
 
+import { address } from "../address.js";
 import { post } from "../api.js";
-import { EVERY_FIELD, PAGE, card, fetchDocuments, titleOf } from "../documents.js";
-import { empty, h, heading, region } from "../dom.js";
+import { LISTING, card, cards, fetchDocuments, titleOf } from "../documents.js";
+import { caption, empty, h, heading } from "../dom.js";
+import { PAGE } from "../paging.js";
 import { ratingsOf } from "../ratings.js";
+import { region } from "../region.js";
+import { written } from "../wording.js";
 
-const written = (value) =>
-  [value]
-    .flat()
-    .map((part) => (typeof part === "object" ? JSON.stringify(part) : part))
-    .join(", ");
+const LISTS = [
+  ["similar", "Similar", "by content", "No other document shares its concepts."],
+  ["related", "Related", "taken with or after it", "Nothing was taken with it."],
+];
 
 export function similar(context) {
-  const { collection, path, given } = context;
-  const ratings = ratingsOf(context, () => {});
+  const { collection, path } = context;
+  const ratings = ratingsOf(context);
+  const id = address().given.document;
+  const top = heading("Document");
+  const draw = (item) => card(collection, item, { control: ratings.control, brief: true });
+
+  async function neighbours([route, title, meaning, none]) {
+    const { items } = await post(`${path}/${route}`, { document: id, limit: PAGE, ...LISTING });
+    return h(
+      "section.stack",
+      { "aria-label": title },
+      caption(title, h("span.muted", {}, meaning)),
+      items.length ? cards(items, draw) : empty("Nothing", none),
+    );
+  }
+
   const content = region(async () => {
-    const id = given.document;
     const source = id && (await fetchDocuments(path, [id])).get(id);
     if (!source) return empty("No such document", "It may have been deleted.");
-    const asked = { document: id, limit: PAGE, fields: EVERY_FIELD };
-    const [{ items }, { control }] = await Promise.all([post(`${path}/similar`, asked), ratings()]);
-    const title = titleOf(collection, source);
-    const fields = Object.entries(source.fields).filter(([, value]) => value !== null);
-    return h(
-      "div.split.reversed",
-      {},
+    await ratings.load();
+    const lists = await Promise.all(LISTS.map(neighbours));
+    const title = (top.querySelector("h1").textContent = titleOf(collection, source));
+    const rows = Object.entries(source.fields)
+      .filter(([, value]) => written(value))
+      .map(([name, value]) => [h("dt", {}, name), h("dd", {}, written(value))]);
+    return [
       h(
         "section.panel.stack",
         { "aria-label": "Document" },
-        h("h2", {}, title),
-        control(id, title),
-        h(
-          "dl",
-          {},
-          fields.map(([name, value]) => [h("dt", {}, name), h("dd", {}, written(value))]),
-        ),
+        ratings.control(id, title),
+        h("dl", {}, rows),
       ),
-      h(
-        "section",
-        { "aria-label": "Similar" },
-        items.length
-          ? h(
-              "ol.cards",
-              {},
-              items.map((item) => card(collection, item, { control })),
-            )
-          : empty("Nothing is like it", "No other document shares its concepts."),
-      ),
-    );
+      h("div.halves", {}, lists),
+    ];
   });
-  return [heading("Similar documents"), content];
+  return [top, content];
 }
