@@ -60,3 +60,10 @@ def test_deleting_empties_it():
 def test_a_misspelt_setting_is_refused():
     with pytest.raises(Problem, match="lable"):
         Engine(lable="kind")
+
+
+def test_none_clears_a_setting():
+    engine, given = Engine(), {"label": "genre", "language": "de", "event_days": 30}
+    assert given.items() <= engine.configure(**given).items()
+    cleared = dict.fromkeys(given)
+    assert cleared.items() <= engine.configure(wsd=None, **cleared).items()

@@ -26,10 +26,10 @@ def segment(name: str) -> str:
     return quote(str(name), safe="", errors="surrogatepass").replace(".", "%2E")
 
 
-def _body(fields: Mapping[str, Any]) -> bytes:
+def _body(verb: str, fields: Mapping[str, Any]) -> bytes:
     try:
-        # None stands for an option left out, but it is how a collection leaves its pool.
-        given = {k: value for k, value in fields.items() if value is not None or k == "pool"}
+        # None stands for an option left out, but in a PUT it clears a setting.
+        given = {k: value for k, value in fields.items() if value is not None or verb == "PUT"}
         return encode(given).encode()
     except (TypeError, ValueError, RecursionError) as reason:
         raise Problem("invalid_request", f"The request cannot be sent: {reason}.") from None
@@ -71,7 +71,7 @@ class Transport:
             "Idempotency-Key": uuid.uuid4().hex,
         }
         if isinstance(body, Mapping):
-            body = _body(body)
+            body = _body(verb, body)
         if given := {name: value for name, value in (query or {}).items() if value is not None}:
             path += f"?{urlencode(given, doseq=True, errors='surrogatepass')}"
         retrying = Retrying(
