@@ -3,18 +3,18 @@
 import { address, advance, asParameter, link, objectIn, remember } from "../address.js";
 import { get, post } from "../api.js";
 import { LISTING, card, cards, documentLink, titleOf } from "../documents.js";
-import { caption, empty, form, h, heading } from "../dom.js";
+import { caption, empty, h, heading } from "../dom.js";
 import { toast } from "../notices.js";
 import { fetchPage, pager } from "../paging.js";
 import { ratingsOf } from "../ratings.js";
 import { region } from "../region.js";
+import { searchBox } from "../search-box.js";
 import { count } from "../wording.js";
 import { fetchFacets, refinements, refiningFields } from "./facets.js";
 import { corrections, pinsFor, readings } from "./readings.js";
 
 const SUGGESTIONS = 4;
 const TRENDS = 5;
-const TYPING_MILLISECONDS = 150;
 
 function suggestionsFor(context) {
   const { collection, path } = context;
@@ -53,7 +53,7 @@ export function explore(context) {
   });
   context.onUser(() => suggestions.refresh());
   const draw = (item) => card(collection, item, ratings);
-  let [fields, timer] = [null, 0];
+  let fields;
 
   function change(changes) {
     advance({ ...changes, offset: 0 });
@@ -93,10 +93,8 @@ export function explore(context) {
     return address().given.query?.trim() ? find() : browse();
   });
 
-  function search() {
-    clearTimeout(timer);
-    const [query, before] = [box.value, address().given.query ?? ""];
-    if (signal.aborted) return;
+  function search(query) {
+    const before = address().given.query ?? "";
     const cleared = query.trim() ? {} : { filter: "", sort: "" };
     const offset = query.trim() === before.trim() && address().given.offset;
     // Back leaves a search whole, and not letter by letter.
@@ -105,16 +103,12 @@ export function explore(context) {
     results.refresh();
   }
 
-  const box = h("input", {
-    type: "search",
+  const attributes = {
     value: address().given.query,
     "aria-label": "Search",
     placeholder: "Search by words and meaning",
-    oninput() {
-      clearTimeout(timer);
-      timer = setTimeout(search, TYPING_MILLISECONDS);
-    },
-  });
+  };
+  const box = searchBox(attributes, signal, search);
   const { documents, ratings: rated, views } = collection.counts;
   const feedback = views > rated ? count(views, "view") : count(rated, "rating");
   const invitation = context.mayWrite ? " Rate one, and the recommendations follow." : "";
@@ -123,7 +117,7 @@ export function explore(context) {
     h(
       "div.split",
       {},
-      h("section.stack", { "aria-label": "Documents" }, form("form.search", search, box), results),
+      h("section.stack", { "aria-label": "Documents" }, box, results),
       h(
         "div.stack.pinned.together",
         {},

@@ -8,13 +8,11 @@ import { caption, empty, field, h, heading, menu } from "../dom.js";
 import { fetchPage, pager } from "../paging.js";
 import { ratingsOf } from "../ratings.js";
 import { region, staleNote } from "../region.js";
+import { searchBox } from "../search-box.js";
 import { count } from "../wording.js";
-
-const TYPING_MILLISECONDS = 150;
 
 function ratedList(context, ratings) {
   const { path, signal } = context;
-  let timer;
   const list = region(async () => {
     await ratings.load();
     const [among, query] = [ratings.rated(), address().given.rated?.trim()];
@@ -41,19 +39,14 @@ function ratedList(context, ratings) {
       );
     return [cards(page.items, row, ".compact"), pager(page)];
   });
-  const box = h("input", {
-    type: "search",
+  const attributes = {
     value: address().given.rated,
     "aria-label": "Search the ratings",
     placeholder: "Search the rated documents",
-    oninput() {
-      clearTimeout(timer);
-      timer = setTimeout(() => {
-        if (signal.aborted) return;
-        remember({ rated: box.value, rated_offset: 0 });
-        list.refresh();
-      }, TYPING_MILLISECONDS);
-    },
+  };
+  const box = searchBox(attributes, signal, (rated) => {
+    remember({ rated, rated_offset: 0 });
+    list.refresh();
   });
   return { box, list };
 }
