@@ -7,7 +7,7 @@ import resource
 import signal
 import sys
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 OPEN_FILES = 10_240  # the most that macOS allows
 YOUNG_OBJECTS = 100_000
 
@@ -31,6 +31,12 @@ def release_memory() -> None:
     """Hand freed memory back to the system. glibc keeps it after large, short-lived work."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+
+
+def share_one_heap() -> None:
+    """Before any thread starts. glibc would give each a heap, which keeps its peak of memory."""
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(_M_ARENA_MAX, 1)
 
 
 def allow_open_files() -> None:
