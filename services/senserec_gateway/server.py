@@ -10,7 +10,7 @@ from granian.log import LogLevels
 
 from senserec.runtime.config import Config
 from senserec.runtime.logs import configure_logging
-from senserec.runtime.processes import calm_collector, die_with_parent
+from senserec.runtime.processes import calm_collector, die_with_parent, take_turns
 
 # Started as needed. Waits for jobs may take 96, and one collection's heavy reads as many.
 THREADS = 256
@@ -27,6 +27,7 @@ def _load(config: Config, parent: int) -> Flask:
 
 
 def serve(config: Config) -> None:
+    take_turns()
     Granian(
         "senserec_gateway",
         address=config.host,

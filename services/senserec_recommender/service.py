@@ -4,7 +4,7 @@ import atexit
 from functools import partial
 
 from senserec.messaging.worker import Duties, Worker
-from senserec.runtime.processes import allow_open_files, share_one_heap
+from senserec.runtime.processes import allow_open_files, share_one_heap, take_turns
 from senserec.runtime.warming import compiling, warm_language
 from senserec.storage.mirror import Mirror
 from senserec_recommender.batches import recommend_batch
@@ -19,6 +19,7 @@ FOLLOW_SECONDS = 0.25
 def duties(worker: Worker) -> Duties:
     allow_open_files()
     share_one_heap()
+    take_turns()
     warm_language()
     with compiling("serving"):
         warm()

@@ -218,7 +218,7 @@ def test_a_pages_answers_do_not_depend_on_what_a_hidden_slot_holds(bench):
 
     def answers(secrets, **scope):
         twins(bench, secrets)
-        ask = page_of(bench, user="ann", **scope)
+        ask = page_of(bench, user="ann", **{"fields": ["title"]} | scope)
         found = {query: ask("search", {"query": query}) for query in PROBES.split("|")}
         found |= {"similar": ask("similar", {"document": "t0"})}
         found |= {"related": ask("related", {"document": "t0"})}
@@ -245,6 +245,9 @@ def test_a_pages_answers_do_not_depend_on_what_a_hidden_slot_holds(bench):
     assert "planned" not in str(opened["recall"]) + str(opened["similar"])
     assert opened["recsll "]["corrections"] == []
 
+    unnamed = answers(SECRETS, fields=None)
+    assert (unnamed["recall"]["total"], "planned" in str(unnamed["recall"])) == (2, False)
+
 
 def test_hidden_vectors_make_nothing_similar(bench):
     bench.answer_reads_here()
@@ -253,5 +256,5 @@ def test_hidden_vectors_make_nothing_similar(bench):
     vectors = {"Kettle": [1, 0], "Tent": [1, 0.1], "Boots": [0, 1]}
     bench.post("documents", [{"id": n, "title": n, "embedding": v} for n, v in vectors.items()])
     bench.drain()
-    asks = page_of(bench), page_of(bench, searchable=["*"])
+    asks = page_of(bench, fields=["title"]), page_of(bench)
     assert [ids(ask("similar", {"document": "Kettle"}))[:1] for ask in asks] == [[], ["Tent"]]

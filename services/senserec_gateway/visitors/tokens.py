@@ -58,11 +58,13 @@ class Claims(NamedTuple):
 
 
 def scope_in(collection: Row, asked: Scope) -> dict[str, Any]:
-    """With no `fields`, a page gets titles alone, so that nothing is public by oversight."""
+    """With no `fields`, a page is shown titles alone, so that no text is public by oversight. It
+    still finds documents by all their slots, as a search box must."""
     slots = collection.settings["slots"]
     titles = [name for name, kind in slots.items() if kind == "title" or name == title_slot(slots)]
     scope = {"filter": asked.filter, "fields": titles if asked.fields is None else asked.fields}
-    return scope | ({"searchable": asked.searchable} if asked.searchable else {})
+    searchable = ["*"] if asked.fields is None and asked.searchable is None else asked.searchable
+    return scope | ({"searchable": searchable} if searchable else {})
 
 
 @lru_cache(maxsize=4)

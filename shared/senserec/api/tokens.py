@@ -23,7 +23,9 @@ class Scope(Strict):
         None, max_length=100, description="`*` is all. Left out, the slots of the kind `title`."
     )
     searchable: list[Id] | None = Field(
-        None, max_length=100, description="Slots that may be searched but not shown; `*` is all."
+        None,
+        max_length=100,
+        description="Slots to search but not show; `*` is all, and the default without `fields`.",
     )
 
     def shows(self, field: str) -> bool:

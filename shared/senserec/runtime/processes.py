@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import sys
+from contextlib import suppress
 
 _PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 OPEN_FILES = 10_240  # the most that macOS allows
@@ -37,6 +38,16 @@ def share_one_heap() -> None:
     """Before any thread starts. glibc would give each a heap, which keeps its peak of memory."""
     if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
         set_option(_M_ARENA_MAX, 1)
+
+
+def take_turns() -> None:
+    """Before any thread starts, on Linux. A thread that is woken then waits for a free core.
+
+    Else it stops the one that woke it, only to wait for the GIL. That costs an eighth of the reads.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):  # a sandbox may forbid it
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def allow_open_files() -> None:
