@@ -129,6 +129,11 @@ def test_stated_interests_lead(books, method, rows):
     assert items[0]["reasons"]["summary"] == "Matches “romances” in your interests."
 
 
+def test_words_that_were_written_side_by_side_are_cited_so(films):
+    [first] = recommend(films, limit=1, interests="jealous cowboy dolls, or ships")
+    assert first["reasons"]["summary"] == "Matches “jealous cowboy dolls” in your interests."
+
+
 def test_a_word_brings_the_tag_that_goes_with_it_and_only_stated_words_are_cited(books):
     items = recommend(books, limit=60, interests="a detective for my holidays")
     cited = {(i["reasons"]["code"], *i["reasons"]["values"].get("stated", ())) for i in items}

@@ -101,6 +101,7 @@ class Explainer:
         causes = reader.stated.causes_of(rows) if reader.stated else [()] * len(rows)
         titled = shown.slots is None or self._title_slot in shown.slots
         muted = reader.stated.muted_labels if reader.stated else ()
+        written = reader.stated.interests if reader.stated else ""
         titles, history, names, informed = self._titles, reader.rows, self.names, len(reader.rows)
         explained, entries = [], dict[int, Json]()
         for row, sums, sources, owed, named, amounts, recent, stated in zip(
@@ -145,7 +146,7 @@ class Explainer:
 
             code = None
             if stated:
-                code, values = _add_stated(stated, parts, slots, concepts, shown.slots)
+                code, values = _add_stated(stated, parts, slots, concepts, shown.slots, written)
             if code is None and owed[0] > 0 and content + other_users > 0:
                 first = documents[0]
                 code = reader.code(sources[0], parts)
@@ -179,6 +180,7 @@ def _add_stated(
     slots: dict[str, float],
     concepts: list[Json],
     shown: Collection[str] | None,
+    written: str,
 ) -> tuple[str | None, Json]:
     """Add what was stated to an item's parts, slots and concepts, and say which of it leads."""
     parts["preferences"] = total = round(sum(weight for _, weight in stated), DIGITS)
@@ -198,9 +200,21 @@ def _add_stated(
         return None, {}
     # What the document has of the user's very words is said before what only goes with them.
     code = next((cause.code for cause in told if cause.code != "near_interest"), told[0].code)
-    heaviest = [*dict.fromkeys(cause.said for cause in told if cause.code == code)][:NAMED]
-    in_order = dict.fromkeys(cause.said for cause, _ in stated)
-    return code, {"stated": [said for said in in_order if said in heaviest]}
+    heaviest = [*dict.fromkeys(cause.said for cause in told if cause.code == code)]
+    in_order = [said for said in dict.fromkeys(c.said for c, _ in stated) if said in heaviest]
+    return code, {"stated": _phrases(in_order, heaviest, written if code == "interest" else "")}
+
+
+def _phrases(in_order: list[str], heaviest: list[str], written: str) -> list[str]:
+    """The weightiest few. Words that were `written` side by side stay so, as in "time travel"."""
+    runs: list[list[str]] = []
+    for said in in_order:
+        if runs and f"{runs[-1][-1]} {said}" in written:
+            runs[-1].append(said)
+        else:
+            runs.append([said])
+    named = sorted(runs, key=lambda run: min(map(heaviest.index, run)))[:NAMED]
+    return [" ".join(run) for run in runs if run in named]
 
 
 def _basis(parts: dict[str, float], informed: int) -> str:

@@ -74,7 +74,7 @@ def _assemble(
     present: np.ndarray,
     keys: np.ndarray,
     bags: Bags,
-    fields: Sequence[Fields],
+    fields: tuple[Fields, Fields],
     written: tuple[np.ndarray, Spellings, Spellings],
 ) -> Segment:
     """Rows must be in the order of `keys`. Features that no row has are dropped."""
@@ -116,7 +116,7 @@ def make_segment(
     ids = [document["id"] for document in documents]
     keys, order = last_of_each(text_keys(ids))
     stored = [documents[place] for place in order.tolist() if present]
-    fields = [read_fields(stored, slots or {}, of_slots) for of_slots in (True, False)]
+    fields = read_fields(stored, slots or {}, True), read_fields(stored, slots or {}, False)
     ordered = bags._replace(counts=bags.counts[order])
     rows = Strings.of(ids).take(order), np.full(len(keys), present), keys
     segment = _assemble(*rows, ordered, fields, _written(bags, order))

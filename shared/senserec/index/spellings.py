@@ -148,7 +148,8 @@ def make_spellings(spelt: Spelt) -> Spellings:
     text = np.insert(distinct.text, distinct.bounds[1:], END)
     text.flags.writeable = False  # so that kernels are compiled for one kind of text only
     starts = word_starts(text)
-    return Spellings(text, starts, *_describe(text, starts), bounds, rows, bits)
+    heads, signatures = _describe(text, starts)
+    return Spellings(text, starts, heads, signatures, bounds, rows, bits)
 
 
 def without_slots(spellings: Spellings, slots: int) -> Spellings:

@@ -51,7 +51,7 @@ def foresee(connection: Connection, step: Step) -> Outcome:
 
 def _indexed(document: Document, fields: list[str], nested: list[str]) -> bytes:
     """All that a document's bags are made from. As JSON, 1 differs from 1.0 and from true."""
-    within = nested and [values_of(document, field) for field in nested]
+    within = [values_of(document, field) for field in nested] if nested else None
     return orjson.dumps([within, *map(document.get, fields)])
 
 

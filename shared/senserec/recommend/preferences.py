@@ -50,6 +50,7 @@ class Stated(NamedTuple):
     causes: list[Cause]
     muted: np.ndarray  # rows
     muted_labels: frozenset[str]  # in lower case
+    interests: str  # as the user wrote them
 
     @property
     def nbytes(self) -> int:
@@ -189,4 +190,12 @@ class Preferences:
         weights = np.concatenate([match.shares for match in matches])
         causes = [Cause(code, said, match.concept) for code, said, match in found]
         labels = frozenset(shown["label"].lower() for shown, _ in mutes)
-        return Stated(rows[order], cause[order], weights[order], causes, muted, labels)
+        return Stated(
+            rows[order],
+            cause[order],
+            weights[order],
+            causes,
+            muted,
+            labels,
+            stated.get("interests") or "",
+        )

@@ -134,7 +134,7 @@ class _Reader:
             ]
 
     def add_synonyms(self) -> None:
-        if not (sources := [*filter(None, (self.searcher.synonyms, self.searcher.glossary))]):
+        if not any(sources := (self.searcher.synonyms, self.searcher.glossary)):
             return
         found = chain.from_iterable(source.within(self.words) for source in sources)
         for start, end, other in islice(found, MOST_SYNONYMS):
