@@ -19,7 +19,7 @@ from senserec.runtime.records import record
 ROUGH_SHARE = 0.1  # of documents that are not linked, and so are told apart by content alone
 # At a `novelty` of 1, the most taken document loses this much of its log odds.
 FAME_PENALTY = 20.0
-NOVELTY = 0.03  # it costs about .005 of nDCG; chosen on folds 1 and 2 of films and books
+NOVELTY = 0.02  # the largest that costs films and books each at most .005 of nDCG, on folds 1 and 2
 FEW_HAVING = 4  # documents; a judgment of what reads well in a profile
 
 
