@@ -149,6 +149,17 @@ def test_an_upload_whose_answer_is_lost_is_imported_once(page, system, shelf):
     assert len(jobs_of(system, shelf, "import")) == 1
 
 
+def test_a_waiting_file_goes_where_the_box_says(page, shelf, books):
+    visit(page, "import", books)
+    card = choose_file(page, "Documents", csv_file("moved.csv", "id,title,summary\nx,New,A cat.\n"))
+    page.get_by_label("Into collection").fill(shelf.name)
+    page.get_by_label("Into collection").blur()
+    expect(card).to_contain_text(f"documents for {shelf.name}")
+    button(card, "Import").click()
+    expect(page.locator("li.panel", has_text="moved.csv").last).to_contain_text("1 row imported")
+    assert shelf.document("x")["title"] == "New"
+
+
 def test_a_collection_chosen_during_an_upload_stays_chosen(page, shelf, books):
     visit(page, "import", shelf)
     held = []

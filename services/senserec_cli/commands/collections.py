@@ -45,6 +45,11 @@ def _show(collection: dict[str, Any], as_json: bool) -> None:
     say(f"Label: {collection['label'] or 'none'}. Disambiguator: {collection['wsd']}.")
     if encoder := collection.get("encoder"):
         say(f"Encoder: {encoder}.")
+    if language := collection.get("language"):
+        say(f"Language: {language}.")
+    for name, what in (("synonyms", "Groups of synonyms"), ("concepts", "Concepts of its own")):
+        if own := collection.get(name):
+            say(f"{what}: {len(own):,}. --json lists them.")
     if pool := collection.get("pool"):
         say(f"Served by the pool {pool}.")
     if collection["reindexing"]:

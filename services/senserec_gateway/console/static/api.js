@@ -1,6 +1,6 @@
 // Calls to the gateway. Paths are relative, so that a proxy may serve it under a prefix.
 
-import { credential, endSession } from "./session.js";
+import { credential, signOut } from "./session.js";
 
 const TRANSIENT = [0, 429, 502, 503, 504]; // 0 stands for no answer
 const FIRST_RETRY_MILLISECONDS = 250;
@@ -27,7 +27,7 @@ export async function call(method, path, { body, query, key, once, signal } = {}
   const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok && answer) return answer;
   if (response.status === 401 && key === undefined)
-    endSession("Your session has ended. Sign in again.");
+    signOut("Your session has ended. Sign in again.");
   const message = answer?.detail ?? `The server answered ${response.status}.`;
   throw problem(response.status, message, answer?.code);
 }

@@ -3,7 +3,7 @@
 import { address, advance, link, relink } from "./address.js";
 import { get, pathOf } from "./api.js";
 import { button, field, fill, form, h } from "./dom.js";
-import { signOut } from "./session.js";
+import { hasUnsent, signOut } from "./session.js";
 
 // Not a stored user, so that trying the console alters nobody's real ratings.
 export const GUEST = "guest";
@@ -32,10 +32,14 @@ export const masthead = h(
     "span.leave",
     {},
     role,
-    button("Sign out", () => signOut(), { class: "quiet" }),
+    button("Sign out", leave, { class: "quiet" }),
   ),
   nav,
 );
+
+function leave() {
+  if (!hasUnsent() || confirm("Some changes have not been sent. Sign out and lose them?")) signOut();
+}
 
 function chooseCollection() {
   const { view, given } = address();

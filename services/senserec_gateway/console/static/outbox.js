@@ -49,12 +49,17 @@ function worker(due, step) {
   };
 }
 
+/** A fault of the server's says nothing of a write that it has accepted. */
+function asNoAnswer(error) {
+  throw Object.assign(error, error.status >= 500 && { status: 0 });
+}
+
 // Writes with one subject are reported in their order, so the last of them stays on show.
 const follow = worker(
   (write) => write.job && pendingAbout(...write.subject)[0] === write,
   async (write, place) => {
     const wait = place ? 0 : WAIT_SECONDS;
-    const job = await patiently(() => get(`v1/jobs/${write.job}`, { wait }));
+    const job = await patiently(() => get(`v1/jobs/${write.job}`, { wait }).catch(asNoAnswer));
     if (isOpen(job)) return;
     if (job.error || job.rejected) throw new Error(job.error?.detail ?? job.errors[0].reason);
     outbox.writes = outbox.writes.filter((other) => other !== write);

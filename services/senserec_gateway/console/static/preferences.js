@@ -1,8 +1,13 @@
 // The chosen user's stated preferences: those that are stored, or those still on their way.
 
-import { get } from "./api.js";
+import { call } from "./api.js";
 import { toast } from "./notices.js";
 import { onSaved, pendingAbout, submit } from "./outbox.js";
+import { warnBeforeLeaving } from "./session.js";
+
+const READ_MILLISECONDS = 5_000; // then an edit starts from the last profile that was read
+let unsubmitted = 0;
+warnBeforeLeaving(() => unsubmitted > 0);
 
 /** For one view. `saved` is called once a profile reflects a change. */
 export function preferencesOf(context, saved) {
@@ -12,8 +17,8 @@ export function preferencesOf(context, saved) {
   const sent = (user) => pendingAbout(path, "preferences", user).at(-1)?.value;
   let changes = Promise.resolve();
 
-  async function readProfile(limit, user = context.user) {
-    const profile = await get(`${userPath(user)}/profile`, { limit });
+  async function readProfile(limit, user = context.user, signal = undefined) {
+    const profile = await call("GET", `${userPath(user)}/profile`, { query: { limit }, signal });
     stored.set(user, profile.preferences);
     return profile;
   }
@@ -21,8 +26,11 @@ export function preferencesOf(context, saved) {
   /** They are replaced whole, so `edit` starts from the latest that can be known. */
   function change(label, edit) {
     const { user } = context;
+    unsubmitted++;
     changes = changes.then(async () => {
-      const failure = sent(user) ? null : await readProfile(1, user).catch((error) => error);
+      const timeout = AbortSignal.timeout(READ_MILLISECONDS);
+      const failure = sent(user) ? null : await readProfile(1, user, timeout).catch((why) => why);
+      unsubmitted--;
       const before = sent(user) ?? stored.get(user);
       if (!before) return toast(`${label} was not saved. ${failure.message}`);
       const [value, subject] = [edit(before), [path, "preferences", user]];

@@ -15,6 +15,7 @@ export const stash = {
   },
 };
 let ended = false;
+const busy = []; // each says whether something is still to be sent
 
 export function clearTab() {
   for (const name of Object.keys(sessionStorage))
@@ -30,7 +31,7 @@ export function beginSession(key, { lasting }) {
 }
 
 /** `message` is shown on the sign-in form. */
-export function endSession(message) {
+function endSession(message) {
   if (ended) return;
   const unsent = stash.get("outbox")?.filter((write) => !write.job).length;
   const lost = unsent ? ` Changes that were not sent: ${unsent}.` : "";
@@ -54,6 +55,6 @@ export function watchSession() {
 }
 
 /** Ask before the page is left, whenever `isBusy()`. */
-export function warnBeforeLeaving(isBusy) {
-  addEventListener("beforeunload", (event) => !ended && isBusy() && event.preventDefault());
-}
+export const warnBeforeLeaving = (isBusy) => busy.push(isBusy);
+export const hasUnsent = () => busy.some((isBusy) => isBusy());
+addEventListener("beforeunload", (event) => !ended && hasUnsent() && event.preventDefault());

@@ -53,14 +53,21 @@ function dropZone([kind, title, advice], take) {
 export function importing(context) {
   const { collections, key, signal } = context;
   const { into, collection } = address().given;
+  // Files that wait go where the box says.
+  const waiting = () => [...uploads.children].filter((card) => card.target());
   const name = h("input", {
-    value: into ?? collection,
+    value: waiting()[0]?.target() ?? into ?? collection,
     list: "collections",
     placeholder: "Named after the file",
     autocomplete: "off",
     pattern: "[A-Za-z0-9][A-Za-z0-9_.\\-]{0,63}",
     title: "Up to 64 letters, digits, dots, dashes and underscores",
-    onchange: () => remember({ into: (name.value = name.value.trim()) }),
+    onchange() {
+      name.value = name.value.trim() || (waiting()[0]?.target() ?? "");
+      remember({ into: name.value });
+      for (const card of waiting())
+        if (card.target() !== name.value) card.retarget(name.value);
+    },
   });
   const names = key.collections ?? collections.map((each) => each.name);
   const none = h("p.muted", {}, "None yet.");

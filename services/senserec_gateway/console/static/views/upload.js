@@ -37,14 +37,16 @@ async function copyOf(file) {
   }
 }
 
-export function upload(firstFile, kind, collection) {
-  const path = pathOf(collection);
+/** The card has its `target()`, a collection's name until it is sent, and can `retarget(name)`. */
+export function upload(firstFile, kind, firstCollection) {
+  const facts = h("p.facts");
   const [title, state] = [h("span"), h("span.badge", { role: "status" })];
   const [editor, result] = [h("div"), h("div.stack")];
   const options = h("textarea", { rows: 2, spellcheck: "false", oninput: outdate });
   const picker = h("input", { type: "file", hidden: true, onchange: chooseAgain });
   const go = action("Import", send, { class: "primary" });
-  const settings = {}; // what the user has corrected
+  let settings = {}; // what the user has corrected
+  let collection, path;
   let [file, content, latest] = [firstFile, null, 0];
 
   const setState = (text) => (state.textContent = state.dataset.state = text);
@@ -106,7 +108,14 @@ export function upload(firstFile, kind, collection) {
     }
   }
 
+  function retarget(name) {
+    [collection, path, settings] = [name, pathOf(name), {}];
+    facts.textContent = `${kind} for ${name}`;
+    preview();
+  }
+
   async function send() {
+    let changed = "";
     const request = { body: content, query: query(), once: newIdempotencyKey() };
     const patiently = (...asked) =>
       insist(
@@ -117,14 +126,17 @@ export function upload(firstFile, kind, collection) {
     setState("uploading");
     sending++;
     try {
-      if (Object.keys(settings).length) await patiently("PUT", path, { body: settings });
+      if (Object.keys(settings).length) {
+        await patiently("PUT", path, { body: settings });
+        changed = " Your corrections to the collection's settings were saved all the same.";
+      }
       await patiently("POST", `${path}/${kind}`, request);
       card.remove();
       dispatchEvent(new Event("imported"));
     } catch (error) {
       controls.disabled = false;
       outdate();
-      fill(result, question(error.message));
+      fill(result, question(error.message + changed));
       setState("not imported");
     }
     sending--;
@@ -153,9 +165,9 @@ export function upload(firstFile, kind, collection) {
   const card = h(
     "li.panel.stack",
     {},
-    h("div", {}, h("h2", {}, title, " ", state), h("p.facts", {}, `${kind} for ${collection}`)),
+    h("div", {}, h("h2", {}, title, " ", state), facts),
     controls,
   );
-  preview();
-  return card;
+  retarget(firstCollection);
+  return Object.assign(card, { retarget, target: () => (controls.disabled ? null : collection) });
 }

@@ -40,9 +40,7 @@ function panel({ collection: { name, counts }, path, signal }) {
 
 export const deletion = {
   title: "Delete",
-  help:
-    "This cannot be undone. Keys go by the name, so revoke this collection's before you give its " +
-    "name to someone else.",
+  help: "This cannot be undone. Keys that are for this collection alone end with it.",
   forAdmin: true,
   panel,
 };
