@@ -1,6 +1,6 @@
 """What an import would do. It is read and reviewed as ever, and nothing is written."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -49,10 +49,17 @@ def _rows(intake: Intake) -> Iterator[list[Any]]:
 
 
 def _of_documents(
-    connection: Connection, collection: int, rows: Rows, refused: list[Json]
+    connection: Connection,
+    collection: int,
+    rows: Rows,
+    refused: list[Json],
+    earlier: dict[str, Revision],
 ) -> Counter[str]:
+    """`earlier` is what the rows before these have made of their documents."""
     bodies = documents.bodies(connection, collection, [row[1] for row in rows])
-    outcome = outcome_of(rows, {name: Revision(0, body) for name, body in bodies.items()}, 0)
+    stored = {name: Revision(0, body) for name, body in bodies.items()}
+    outcome = outcome_of(rows, ChainMap(earlier, stored), 0)
+    earlier |= outcome.revisions
     refused += ({"row": line, "reason": reason} for _, line, reason in outcome.refusals)
     return outcome.counts(set())
 
@@ -75,10 +82,11 @@ def _of_feedback(connection: Connection, collection: int, kind: str, rows: Rows)
 def _effects(collection: int, kind: str, intake: Intake) -> tuple[Counter[str], list[Json]]:
     """Also the rows that only a worker would refuse: patches to missing documents."""
     effects, refused, rows = Counter[str](), list[Json](), _rows(intake)
+    earlier: dict[str, Revision] = {}
     while some := list(islice(rows, COMPARED_ROWS[kind])):
         with backend().database.read() as connection:
             if kind == "documents":
-                effects += _of_documents(connection, collection, some, refused)
+                effects += _of_documents(connection, collection, some, refused, earlier)
             else:
                 effects += _of_feedback(connection, collection, kind, some)
     return effects, refused

@@ -62,3 +62,9 @@ def test_a_preview_says_what_would_stop_the_import(bench):
     narrow = '{"ratings": {"min": 0, "max": 1}}'
     refusal = send(bench, f"{C}/preview/ratings", "user,item,rating\nbo,a,1", settings=narrow)
     assert refusal["code"] == "scale_in_use"
+
+
+def test_a_preview_knows_an_id_that_came_many_rows_before(bench):
+    rows = [{"id": str(n % 1_200), "text": f"row {n}"} for n in range(1_201)]
+    found = bench.http.post(f"{C}/preview/documents", json=rows).json
+    assert (found["new"], found["changed"]) == (1_200, 1)

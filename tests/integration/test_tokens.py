@@ -12,6 +12,7 @@ from senserec.runtime.config import Config
 from senserec.storage import ratings
 from senserec.storage.backup import back_up, restore
 from senserec_gateway.app import create_app
+from senserec_gateway.visitors.rate import _network
 
 # Every other route must refuse a visitor.
 OPEN_TO_VISITORS = {
@@ -256,6 +257,21 @@ def test_one_address_cannot_pass_for_a_crowd(bench, gateway):
     counted = {"anonymous:other": 1, "anonymous:v0": 2, "anonymous:v1": 1, "anonymous:v2": 1}
     assert {row[0]: row[5] for row in trained} == {row[0]: row[5] for row in trending} == counted
     assert len(bench.items("events")) == 28
+    pooled = [row for row in bench.items("events") if row["user"].startswith("anonymous::")]
+    assert {row.get("visit") for row in pooled} == {None}  # or erasing a visit would miss them
+
+    bench.answer_reads_here()
+    bench.post("documents", [{"id": "d", "text": "a dog"}])
+    bench.drain()
+    asked = {"visit": pooled[0]["user"].removeprefix("anonymous:")}
+    items = bench.http.post(f"{C}/recommend", json=asked, headers=public).json["items"]
+    assert "d" in [item["id"] for item in items]  # it is not taken to have had their history
+
+
+def test_a_household_is_one_address_with_or_without_a_port():
+    spellings = "2001:db8::1", "[2001:db8::2]:443", "[2001:db8::3]:80"
+    assert len(set(map(_network, spellings))) == 1
+    assert _network("192.0.2.1:443") == _network("192.0.2.1") != _network("192.0.2.2")
 
 
 def test_a_visitor_has_only_a_few_trends_to_choose_from(bench):

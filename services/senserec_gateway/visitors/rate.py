@@ -34,7 +34,7 @@ def _network(address: str) -> str | bytes:
     try:
         parsed = ip_address(address)
     except ValueError:
-        return address.rpartition(":")[0]  # some proxies add the port
+        return _network(address.rpartition(":")[0].strip("[]"))  # some proxies add the port
     is_ipv6 = isinstance(parsed, IPv6Address) and not parsed.ipv4_mapped
     return parsed.packed[:HOUSEHOLD_BYTES] if is_ipv6 else address
 

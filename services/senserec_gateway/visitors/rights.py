@@ -71,13 +71,19 @@ def _check_options(request: Request, visitor: Visitor, allowed: frozenset[str]) 
     return options
 
 
+def _user_of(visit: Any) -> str | None:
+    """No visit may pass for the user that uncounted events are pooled under."""
+    user = f"{ANONYMOUS}{visit}"
+    return user if visit and not user.startswith(UNCOUNTED) else None
+
+
 def _check_recommend(request: Request, visitor: Visitor, allowed: frozenset[str]) -> None:
     """A page need not say who it is for."""
     options = _check_options(request, visitor, allowed)
     if visitor.user is not None:
         options["user"] = visitor.user
-    elif visit := options.get("visit"):
-        options["user"] = f"{ANONYMOUS}{visit}"
+    elif user := _user_of(options.get("visit")):
+        options["user"] = user
     elif options.get("ratings") is None:
         options["ratings"] = []
 
@@ -112,9 +118,12 @@ def _check_documents(request: Request, rows: list[Json]) -> None:
         raise not_found("document", unknown[0])
 
 
-def _anonymous_user(request: Request, visit: Any) -> str:
-    if visit and current_app.extensions["rate_limit"].counts(str(visit), request.environ):
-        return f"{ANONYMOUS}{visit}"
+def _anonymous_user(request: Request, row: Json) -> str:
+    """An uncounted row loses its visit, since erasing that visit would not find the row."""
+    user = _user_of(row.get("visit"))
+    if user and current_app.extensions["rate_limit"].counts(user, request.environ):
+        return user
+    row.pop("visit", None)
     return f"{UNCOUNTED}{time.time() // 3_600:.0f}"  # one an hour, so that none grows without end
 
 
@@ -127,7 +136,7 @@ def _check_rows(request: Request, visitor: Visitor, allowed: frozenset[str]) -> 
         _check_names(row, allowed)
         if row.get("user") is not None:
             _check_user(visitor, row["user"])
-        row["user"] = visitor.user or _anonymous_user(request, row.get("visit"))
+        row["user"] = visitor.user or _anonymous_user(request, row)
         # A time in the future would outlast every later rating, and never cease to trend.
         with suppress(ValueError):
             if epoch_seconds(row.get("timestamp")) > time.time():

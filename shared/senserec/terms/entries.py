@@ -17,7 +17,7 @@ from senserec.terms.features import Kind, term_key
 from senserec.terms.words import content_words, name_words, split_words, stem, tag_term
 
 KEPT_TEXTS = 1 << 17  # by each reader, for each language: about 25 MB
-LONGEST_KEPT = 200  # bytes of entries. Longer texts seldom come again.
+LONGEST_KEPT = 200  # of a text and of its entries. Longer ones seldom come again.
 _KEY_BYTES = 8
 _END = 0xFF  # follows a term and a label. It is in no UTF-8.
 
@@ -44,7 +44,8 @@ class _Kept(dict[Any, bytes]):
         self.read, self.language = read, language
 
     def __missing__(self, text: Any) -> bytes:
-        if len(packed := self.read(text, self.language)) <= LONGEST_KEPT:
+        packed = self.read(text, self.language)
+        if max(len(packed), len(str(text))) <= LONGEST_KEPT:
             if len(self) >= KEPT_TEXTS:
                 self.clear()
             self[text] = packed
