@@ -27,8 +27,7 @@ def run(films, options):
         path = f"{shop.path}/recommend"
 
         def plain(bodies, seconds):
-            # A token's answers have no reasons, so these have none either.
-            without = {"filter": SCOPE["filter"], "explain": False, "insights": False}
+            without = {"filter": SCOPE["filter"], "insights": False}
             return sustained(system, path, (body | without for body in bodies), seconds)
 
         def live(bodies, seconds):

@@ -1,6 +1,6 @@
 """The collections that a recommender holds: each from its first read until it has been idle."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import NamedTuple
@@ -57,7 +57,15 @@ class _Loaded:
 
 
 class Loader:
-    def __init__(self, database: Database, mirror: Mirror, idle_seconds: float) -> None:
+    def __init__(
+        self,
+        database: Database,
+        mirror: Mirror,
+        idle_seconds: float,
+        on_load: Callable[[str], None] = lambda name: None,
+    ) -> None:
+        """`on_load` is told a collection's name as its first read begins."""
+        self._on_load = on_load
         self.database, self._mirror, self._idle_seconds = database, mirror, idle_seconds
         self._loaded: dict[int, _Loaded] = {}  # by index
         self.tallies = Tallies(database)
@@ -66,7 +74,8 @@ class Loader:
         """With every write that `head` counts."""
         if (loaded := self._loaded.get(head.index_id)) is None:
             new = _Loaded(Replica(connection, self._mirror, head.index_id))
-            loaded = self._loaded.setdefault(head.index_id, new)
+            if (loaded := self._loaded.setdefault(head.index_id, new)) is new:
+                self._on_load(head.name)
         loaded.used = monotonic()
         loaded.histories.catch_up(connection, head)
         store = SqlStore(connection, head, loaded.histories, loaded.recent)

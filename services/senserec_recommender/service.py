@@ -1,8 +1,11 @@
 """What the recommender does."""
 
 import atexit
+from contextlib import suppress
 from functools import partial
 
+from senserec.messaging.broker import READ_TASK, REDIS_DOWN, task_message
+from senserec.messaging.reads import Read, reply_name
 from senserec.messaging.worker import Duties, Worker
 from senserec.runtime.processes import allow_open_files, share_one_heap, take_turns
 from senserec.runtime.warming import compiling, warm_language
@@ -16,6 +19,16 @@ from senserec_recommender.warming import warm
 FOLLOW_SECONDS = 0.25
 
 
+def _tell_next(worker: Worker, collection: str) -> None:
+    """Recommenders take messages in turn, so the next one loads the collection meanwhile, and tells
+    the one after it. Then only one read waits for the loading."""
+    reads = [Read("recommend", collection, b'{"ratings": [], "limit": 1, "insights": false}')]
+    with suppress(*REDIS_DOWN):
+        worker.broker.redis.lpush(
+            worker.lane, task_message(READ_TASK, worker.lane, reply_name(), reads, False)
+        )
+
+
 def duties(worker: Worker) -> Duties:
     allow_open_files()
     share_one_heap()
@@ -23,7 +36,12 @@ def duties(worker: Worker) -> Duties:
     warm_language()
     with compiling("serving"):
         warm()
-    loader = Loader(worker.database, Mirror(worker.config), worker.config.idle_seconds)
+    loader = Loader(
+        worker.database,
+        Mirror(worker.config),
+        worker.config.idle_seconds,
+        partial(_tell_next, worker),
+    )
     atexit.register(loader.tallies.flush_at_exit)
     return Duties(
         actions={"batch": partial(recommend_batch, loader)},

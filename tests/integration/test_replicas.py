@@ -127,6 +127,13 @@ def fill(bench, documents):
     bench.drain()
 
 
+def test_only_a_collections_first_read_is_told_of(bench):
+    told = []
+    loader = loading.Loader(bench.database, bench.mirror, 60, told.append)
+    assert catalogue(bench, loader) is catalogue(bench, loader)
+    assert told == ["c"]
+
+
 def test_a_read_waits_for_a_model_only_if_somebody_asked_for_it(bench, loader, monkeypatch):
     fill(bench, 20)
     assert catalogue(bench, loader).models == {}

@@ -4,7 +4,6 @@ Each request has a thread, which waits in a line with the like reads of its coll
 batch leaves the line, one of its threads carries the message and then wakes the others.
 """
 
-import secrets
 import threading
 import time
 from collections import Counter
@@ -23,6 +22,7 @@ from senserec.messaging.reads import (
     Answer,
     Read,
     refusal,
+    reply_name,
 )
 
 POLL_SECONDS = 0.5
@@ -155,7 +155,7 @@ class Asker:
             raise _nobody(lane)
 
     def _round_trip(self, route: Route, reads: list[Read]) -> list[Answer]:
-        reply, start, resend_at = f"senserec:reply:{secrets.token_hex(16)}", time.monotonic(), 0.0
+        reply, start, resend_at = reply_name(), time.monotonic(), 0.0
         message = task_message(READ_TASK, route.lane, reply, reads, route.heavy)
         while (waited := time.monotonic() - start) < DEADLINE_SECONDS:
             self._require_worker(route.lane)

@@ -1,5 +1,6 @@
 """What a read is, for the gateway that asks (`asking.py`) and the worker (`answering.py`)."""
 
+import secrets
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -29,6 +30,11 @@ class Read(NamedTuple):
 # exception that refuses it. An exception that it raises refuses the whole batch.
 # A batch is for one collection. Several threads may each be answering one.
 Reader = Callable[[Sequence[Read]], Sequence[Any]]
+
+
+def reply_name() -> str:
+    """Of a new Redis list, for the answers to one message."""
+    return f"senserec:reply:{secrets.token_hex(16)}"
 
 
 def one_by_one(answer: Callable[[Read], Any]) -> Reader:
