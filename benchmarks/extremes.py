@@ -24,7 +24,7 @@ def measure(program, films, size):
             return 1000 * seconds(post, system, f"{shop.path}/recommend", request)
 
         def after(rating):
-            shop.add_ratings([rating])
+            load(system, shop, "ratings", as_requests([rating]))
             return recommend(user="heavy")
 
         who, offset = f"a user with {len(heavy) - REPEATS:,} ratings", size // 2
