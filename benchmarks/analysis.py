@@ -43,4 +43,4 @@ def run(films, options):
     show("NLTK's tagger and Lesk", peer, "words/s")
     for method in DISAMBIGUATORS:
         ours = rate(with_senserec, method)
-        show(f"tagger and {method}", ours, "words/s", f"{ours / peer:.0f}x NLTK")
+        show(f"tagger and {method}", ours, "words/s", f"{ours / peer:.3g}x NLTK")
