@@ -11,8 +11,9 @@ import sqlalchemy as sa
 from senserec.api.insights import KEPT_DAYS, InsightsRequest
 from senserec.storage import events, feedback, results, schema, users
 from senserec.storage.collections import listing, lock
-from senserec.storage.database import Database, delete_some, in_lists, is_blob
+from senserec.storage.database import Database
 from senserec.storage.schema import collections, indexes, jobs, steps, withdrawals
+from senserec.storage.statements import delete_some, in_lists, is_blob
 
 # The most that one transaction deletes. SQLite overwrites every byte that it frees.
 ROWS, BYTES = 5_000, 8 << 20

@@ -20,7 +20,8 @@ from senserec.errors import Problem
 from senserec.runtime.config import Config
 from senserec.storage import postgresql, schema
 from senserec.storage.backup import back_up, restore
-from senserec.storage.database import Database, look_up, upsert
+from senserec.storage.database import Database
+from senserec.storage.statements import look_up, upsert
 from senserec_cli.launcher import prepare_database
 from senserec_cli.ports import free_port
 
@@ -130,7 +131,7 @@ NAMES = st.sampled_from(["a", 'é"\\', "%s?", "null", "😀\n"])
 @settings(max_examples=20)
 @given(st.lists(st.tuples(NAMES, st.none() | st.floats(-1e9, 1e9), st.integers(0, 2**62))))
 def test_many_rows_are_upserted_as_they_would_be_one_by_one(bench, monkeypatch, writes):
-    monkeypatch.setattr("senserec.storage.database.INSERTED", 3)
+    monkeypatch.setattr("senserec.storage.statements.INSERTED", 3)
     rows = [(0, name, name, write, rating) for name, rating, write in writes]
     expected = {}
     for name, rating, write in writes:

@@ -16,7 +16,8 @@ from senserec.lexicon.parts import ENGLISH
 from senserec.runtime.config import Config
 from senserec.storage import collections, schema
 from senserec.storage.backup import back_up, restore
-from senserec.storage.database import Database, upsert
+from senserec.storage.database import Database
+from senserec.storage.statements import upsert
 from senserec_gateway.app import create_app
 from senserec_scheduler import sweeping
 from senserec_scheduler.refreshing import start_refreshes

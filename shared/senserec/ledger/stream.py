@@ -20,7 +20,7 @@ from senserec.ledger import jobs, steps
 from senserec.ledger.intake import BATCH_ROWS, take_in
 from senserec.runtime import wire
 from senserec.storage import collections, schema
-from senserec.storage.database import upsert
+from senserec.storage.statements import upsert
 
 KINDS = "events", "ratings"  # of the requests that may join it
 MERGED_STEPS = 500

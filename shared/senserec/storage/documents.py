@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from senserec.storage.collections import count_documents
-from senserec.storage.database import filling_page, in_lists, replacing, rows_at, upsert
 from senserec.storage.results import withdraw
 from senserec.storage.revisions import ABSENT, Outcome, Revision
 from senserec.storage.schema import documents
+from senserec.storage.statements import filling_page, in_lists, replacing, rows_at, upsert
 
 _c = documents.c
 _HERE = _c.collection_id == sa.bindparam("collection")

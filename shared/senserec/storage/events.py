@@ -14,8 +14,8 @@ from sqlalchemy import Connection
 
 from senserec.api.events import shown_event
 from senserec.events import Event
-from senserec.storage.database import rows_at, upsert
 from senserec.storage.schema import events
+from senserec.storage.statements import rows_at, upsert
 
 _c = events.c
 _FIELDS = "write", "user", "document", "type", "timestamp", "timing", "value", "visit", "answer"

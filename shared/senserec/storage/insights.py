@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from senserec.insights.answer_ids import lowest_id
 from senserec.insights.counts import Counts, Key
 from senserec.storage import collections
-from senserec.storage.database import replacing, upsert
 from senserec.storage.schema import events, insights
+from senserec.storage.statements import replacing, upsert
 
 # A page may name any placement. Once a day has this many, only known ones are added to it.
 MOST_PLACEMENTS = 50

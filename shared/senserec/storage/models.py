@@ -7,8 +7,8 @@ from sqlalchemy import Connection, Row
 
 from senserec.engine.fitting import CONTINUED, FITTERS
 from senserec.storage import collections, files
-from senserec.storage.database import replacing, upsert
 from senserec.storage.schema import models
+from senserec.storage.statements import replacing, upsert
 
 _c = models.c
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from senserec.storage.database import look_up, replacing, upsert
 from senserec.storage.schema import profiles, users
+from senserec.storage.statements import look_up, replacing, upsert
 
 _c = profiles.c
 _CONTENT = sa.select(_c.content).where(

@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 
 from senserec.api.rows import shown_time
 from senserec.events import GIVEN, UNCOUNTED, VIEW, Pair, Summary, Weigher
-from senserec.storage.database import LOOKED_UP, in_lists, replacing, rows_at, upsert
 from senserec.storage.schema import events, ratings, users
+from senserec.storage.statements import LOOKED_UP, in_lists, replacing, rows_at, upsert
 
 _c = ratings.c
 HERE = _c.collection_id == sa.bindparam("collection")

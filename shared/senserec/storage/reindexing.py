@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
 from senserec.runtime import wire
-from senserec.storage.database import in_lists, replacing, upsert
 from senserec.storage.schema import documents, payloads, reindex_backlog, steps
+from senserec.storage.statements import in_lists, replacing, upsert
 
 _c, _d = reindex_backlog.c, documents.c
 

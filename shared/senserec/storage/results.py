@@ -15,8 +15,9 @@ from senserec import limits
 from senserec.errors import Problem, not_found
 from senserec.explain.sentences import forget
 from senserec.storage import collections
-from senserec.storage.database import Database, filling_page, in_lists, replacing, upsert
+from senserec.storage.database import Database
 from senserec.storage.schema import jobs, results, withdrawals
+from senserec.storage.statements import filling_page, in_lists, replacing, upsert
 
 _c, _w = results.c, withdrawals.c
 BATCH = jobs.c.kind == "recommend"

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
 from senserec.storage import collections
-from senserec.storage.database import look_up, replacing, upsert
 from senserec.storage.results import batches
 from senserec.storage.schema import (
     ROW_BITS,
@@ -20,6 +19,7 @@ from senserec.storage.schema import (
     results,
     users,
 )
+from senserec.storage.statements import look_up, replacing, upsert
 
 _c = users.c
 _CHANGED = (
