@@ -56,6 +56,12 @@ def upload_body(row: dict[str, Any]) -> dict[str, Any]:
     return body
 
 
+def _too_large(limit: int) -> Problem:
+    size = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
+    detail = f"The request is larger than the limit of {size}. Send it in parts."
+    return Problem("request_too_large", detail, 413)
+
+
 class Request(flask.Request):
     # These are set for a token or a public key, whose body is checked before the route reads it.
     visitor: Visitor | None = None
@@ -67,23 +73,27 @@ class Request(flask.Request):
             yield self._checked_rows
             return
         limit = limit if self.visitor is None else limits.VISITOR_BYTES
-        size_limit = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
-        too_large = f"The request is larger than the limit of {size_limit}. Send it in parts."
-        if (self.content_length or 0) > limit:
-            raise Problem("request_too_large", too_large, 413)
-        if (encoding := (self.content_encoding or "identity").lower()) not in ("identity", "gzip"):
+        if ((length := self.content_length) or 0) > limit:
+            raise _too_large(limit)
+        encoding = (self.environ.get("HTTP_CONTENT_ENCODING") or "identity").lower()
+        if encoding not in ("identity", "gzip"):
             raise Problem("unsupported_encoding", "Content-Encoding may only be gzip.", 415)
-        stream = gzip.GzipFile(fileobj=self.stream) if encoding == "gzip" else self.stream
-        self._digest, size = sha256(f"{self.method} {self.full_path}".encode()), 0
+        stream, size, digest = self.stream, 0, None
+        if encoding == "gzip":
+            stream, length = gzip.GzipFile(fileobj=stream), None  # type: ignore[assignment]
+        if "HTTP_IDEMPOTENCY_KEY" in self.environ:
+            digest = self._digest = sha256(f"{self.method} {self.full_path}".encode())
         try:
-            while chunk := stream.read(CHUNK):
+            # Each read lets go of the GIL, so none is made only to find the end.
+            while size != length and (chunk := stream.read(min(CHUNK, length or CHUNK))):
                 if (size := size + len(chunk)) > limit:
-                    raise Problem("request_too_large", too_large, 413)
-                self._digest.update(chunk)
+                    raise _too_large(limit)
+                if digest:
+                    digest.update(chunk)
                 yield chunk
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise Problem("malformed_gzip", "The body is not whole, valid gzip.", 400) from None
-        if encoding == "identity" and size < (self.content_length or 0):
+        if size < (length or 0):
             raise Problem("incomplete_body", "The body ended early. Send it again.", 400)
 
     def get_json(self, force: bool = False, silent: bool = False, cache: bool = True) -> Any:

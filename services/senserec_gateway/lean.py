@@ -1,12 +1,18 @@
 """Flask without the work that this gateway has no use for, which was most of a read's cost."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import flask
 from flask.sessions import NullSession, SessionInterface
 from flask_openapi import OpenAPI
-from werkzeug.routing import MapAdapter
+from werkzeug.datastructures import Headers
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import Map, MapAdapter, Rule
+
+KEPT_PATH = 200  # characters
 
 
 class Response(flask.Response):
@@ -21,7 +27,9 @@ class Relayed(Response):
 
     def __init__(self, status: int, body: bytes) -> None:
         kind = "application/json" if status == 200 else "application/problem+json"
-        super().__init__(body, status, content_type=kind)
+        self.response, self.status_code, self.headers = [body], status, Headers()
+        self.headers.add("Content-Type", kind)
+        self.headers.add("Content-Length", len(body))
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         start_response(self.status, list(self.headers))
@@ -40,6 +48,21 @@ def this_request() -> Any:
     return flask.request._get_current_object()  # type: ignore[attr-defined]
 
 
+@lru_cache(maxsize=1024)
+def _route(routes: Map, path: str, method: str) -> tuple[Rule, Mapping[str, Any]]:
+    return routes.bind("").match(path, method, return_rule=True)
+
+
+class _Adapter(MapAdapter):
+    def match(self, *given: Any, **named: Any) -> Any:
+        """Most requests are for a few paths, whose routes are kept."""
+        if not given and named == {"return_rule": True} and len(self.path_info) <= KEPT_PATH:
+            with suppress(HTTPException):  # a redirect needs the request's own host
+                rule, arguments = _route(self.map, self.path_info, self.default_method)
+                return rule, dict(arguments)
+        return super().match(*given, **named)
+
+
 class LeanFlask(OpenAPI):
     response_class = Response
     session_interface = _NoCookies()
@@ -54,4 +77,4 @@ class LeanFlask(OpenAPI):
             return None
         host = request.environ.get("HTTP_HOST", "")
         where = host, request.root_path, "", request.scheme, request.path
-        return MapAdapter(self.url_map, *where, request.method)
+        return _Adapter(self.url_map, *where, request.method)
