@@ -10,6 +10,7 @@ from senserec.messaging.worker import Duties, Worker
 from senserec.runtime.processes import allow_open_files, share_one_heap, take_turns
 from senserec.runtime.warming import compiling, warm_language
 from senserec.storage.mirror import Mirror
+from senserec.wsd.methods import DEFAULT_DISAMBIGUATOR
 from senserec_recommender.batches import recommend_batch
 from senserec_recommender.counting import FLUSH_SECONDS
 from senserec_recommender.loading import Loader
@@ -33,7 +34,7 @@ def duties(worker: Worker) -> Duties:
     allow_open_files()
     share_one_heap()
     take_turns()
-    warm_language()
+    warm_language([DEFAULT_DISAMBIGUATOR])  # the others would take 20 MB, and are seldom used
     with compiling("serving"):
         warm()
     loader = Loader(

@@ -28,5 +28,5 @@ def tag(step: Step) -> Commit:
 
 
 def duties(worker: Worker) -> Duties:
-    warm_language(senses=False)
+    warm_language(methods=())
     return Duties({"tag": tag, "tag_later": tag})

@@ -76,8 +76,10 @@ def demo(port: int | None, stay: bool) -> None:
 def _joined(process: str, *required: str) -> "Config":
     from senserec.runtime.config import joining_config
     from senserec.runtime.logs import configure_logging
+    from senserec.runtime.processes import calm_collector
     from senserec_cli.launcher import prepare_database, require_redis
 
+    calm_collector()  # which makes the imports to come a fifth quicker
     config = joining_config()
     config.require(*required)
     configure_logging(process, config.log_level)

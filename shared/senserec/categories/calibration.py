@@ -1,7 +1,6 @@
 """From margins to the chance of being right, as measured on held-out documents."""
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 from scipy.special import softmax
 
 from senserec.runtime.records import record
@@ -51,6 +50,8 @@ def calibrate(held_out: np.ndarray, truth: np.ndarray) -> Calibration:
     One temperature leaves an SVM too sure of clear cases and too unsure of the rest, so an
     isotonic curve (Zadrozny and Elkan 2002) then maps the first label's chance to its record.
     """
+    from scipy.optimize import isotonic_regression  # slow to import, and a recommender never fits
+
     factor = sharpness(held_out, truth)
     claimed = softmax(factor * held_out.astype(np.float64), axis=1).max(1)
     right = truth[np.arange(len(truth)), held_out.argmax(1)]

@@ -1,6 +1,6 @@
 """Compiling the kernels before a worker says that it is ready."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from filelock import FileLock
@@ -16,12 +16,13 @@ def compiling(kernels: str) -> Iterator[None]:
         yield
 
 
-def warm_language(senses: bool = True) -> None:
+def warm_language(methods: Sequence[str] | None = None) -> None:
+    """The tagger and these disambiguators; by default, all that need no network."""
     from senserec.tagging import tag_texts
     from senserec.wsd.methods import BUILT_IN, disambiguate
 
     with compiling("tagging"):
         tokens = tag_texts([SENTENCE])
-    for method in BUILT_IN if senses else ():
+    for method in BUILT_IN if methods is None else methods:
         with compiling(method):
             disambiguate(tokens, method)
