@@ -1,6 +1,7 @@
 """Rows of unequal length, as one flat array: row `r` owns `flat[bounds[r]:bounds[r + 1]]`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -59,14 +60,19 @@ class Strings:
         sizes = np.concatenate([np.diff(part.bounds) for part in parts])
         return cls(np.concatenate([part.text for part in parts]), bounds_of(sizes))
 
+    @cached_property
+    def views(self) -> tuple[memoryview, memoryview]:
+        """Of `text` and `bounds`. One item is read from them far sooner than from an array."""
+        return self.text.data, self.bounds.data
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
     def __getitem__(self, row: int) -> str:
-        if not 0 <= row < len(self.bounds) - 1:
+        text, bounds = self.views
+        if not 0 <= row < len(bounds) - 1:
             raise IndexError(f"no string {row} among {len(self)}")
-        bounds = self.bounds.data
-        return str(self.text.data[bounds[row] : bounds[row + 1]], "utf-8")
+        return str(text[bounds[row] : bounds[row + 1]], "utf-8")
 
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(len(self)))

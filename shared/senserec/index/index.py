@@ -115,7 +115,7 @@ class Index:
 
     @cached_property
     def _id_views(self) -> list[tuple[memoryview, memoryview]]:
-        return [(segment.ids.text.data, segment.ids.bounds.data) for segment in self._parts]
+        return [segment.ids.views for segment in self._parts]
 
     def title(self, row: int) -> str:
         """Empty if the document has none."""

@@ -1,9 +1,9 @@
 """Look-ups in WordNet by integer id: lemmas, their senses, and the synsets those belong to."""
 
 import re
+from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -143,9 +143,9 @@ class Pack:
 
     def synset_name(self, synset: int) -> str:
         """NLTK's name, such as `bank.n.01`."""
-        kind = SYNSET_TYPES[self._wordnet["synset_type"][synset]]
-        number = self._wordnet["synset_number"][synset]
-        return f"{self._lemma_of(self._members(synset)[0])}.{kind}.{number:02}"
+        lemmas, kinds, numbers = self._name_parts
+        lemma, kind = self._lemma_names[lemmas[synset]], SYNSET_TYPES[kinds[synset]]
+        return f"{lemma}.{kind}.{numbers[synset]:02}"
 
     def synset_lemma(self, synsets: NDArray[np.int32]) -> NDArray[np.int32]:
         """The lemma that each is named after."""
@@ -190,7 +190,8 @@ class Pack:
     def broader(self, synset: int) -> int:
         """The synset's most specific hypernym, or -1."""
         bounds, parents = self.hypernyms
-        return int(parents[bounds[synset]]) if bounds[synset] < bounds[synset + 1] else -1
+        first = bounds.item(synset)
+        return parents.item(first) if first < bounds.item(synset + 1) else -1
 
     def descendants(self, synset: int) -> NDArray[np.int32]:
         """The synset with all its hyponyms and instances, at any depth, in ascending order."""
@@ -199,9 +200,10 @@ class Pack:
         found, pending = {synset}, [synset]
         while pending:
             parent = pending.pop()
-            below = set(children[bounds[parent] : bounds[parent + 1]]) - found
-            found |= below
-            pending += below
+            if bounds[parent] < bounds[parent + 1]:
+                below = set(children[bounds[parent] : bounds[parent + 1]]) - found
+                found |= below
+                pending += below
         return np.array(sorted(found), np.int32)
 
     @cached_property
@@ -227,17 +229,23 @@ class Pack:
         sizes = np.bincount(parents, minlength=self.synset_count)
         return bounds_of(sizes), children[np.argsort(parents, kind="stable")]
 
-    def _members(self, synset: int) -> NDArray[Any]:
+    @cached_property
+    def _name_parts(self) -> tuple[memoryview, memoryview, memoryview]:
+        """By synset. One item is read from a view far sooner than from an array."""
+        lemmas = self.synset_lemma(np.arange(self.synset_count, dtype=np.int32))
+        return lemmas.data, self._wordnet["synset_type"].data, self._wordnet["synset_number"].data
+
+    def _members(self, synset: int) -> list[int]:
         bounds = self._member_bounds
-        return self._wordnet["members"][bounds[synset] : bounds[synset + 1]]
+        return self._wordnet["members"][bounds.item(synset) : bounds.item(synset + 1)].tolist()
 
     def _lemma_of(self, sense: int) -> str:
-        return self.lemma_name(self.sense_lemma[sense])
+        return self._lemma_names[self.sense_lemma.item(sense)]
 
     def _written(self, sense: int) -> str:
-        if not self.sense_capitalized[sense]:
+        if not self.sense_capitalized.item(sense):
             return self._lemma_of(sense)
-        return self._capital_names[int(self._wordnet["capital_sense"].searchsorted(sense))]
+        return self._capital_names[bisect_left(self._wordnet["capital_sense"].data, sense)]
 
 
 _ENGLISH = Pack(ENGLISH)

@@ -14,7 +14,7 @@ from senserec.index.spellings import Spellings
 from senserec.lexicon import NOUN, load_pack
 from senserec.lexicon.nouns import forms, plurals, singulars, synsets_of
 from senserec.terms.bags import COUNTS
-from senserec.terms.entries import synset_name
+from senserec.terms.entries import sense_keys, synset_name
 from senserec.terms.features import Kind, group_of, kind_of, slot_of, term_keys
 from senserec.terms.glossary import Entry, Glossary, Phrase
 from senserec.terms.languages import CODES, ENGLISH
@@ -50,7 +50,7 @@ def _by_slot(index: Index, features: np.ndarray) -> dict[int, np.ndarray]:
 
 
 def _sense_keys(synsets: Iterable[int]) -> np.ndarray:
-    return term_keys(Kind.SENSE, list(map(synset_name, set(synsets))))
+    return sense_keys([*set(synsets)])
 
 
 @lru_cache(maxsize=4096)

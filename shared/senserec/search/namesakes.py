@@ -12,14 +12,9 @@ from senserec.lexicon import load_pack
 from senserec.ragged import gather
 from senserec.search.query import synsets_below
 from senserec.search.searcher import Searcher
-from senserec.terms.entries import synset_name
-from senserec.terms.features import Kind, term_keys
+from senserec.terms.entries import sense_keys
 
 RIVAL_SHARE = 0.25  # of a sense's documents; a judgment
-
-
-def _keys(synsets: np.ndarray) -> np.ndarray:
-    return term_keys(Kind.SENSE, list(map(synset_name, synsets.tolist())))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -31,7 +26,7 @@ def _namesakes(synset: int) -> np.ndarray:
     others = pack.sense_synset[senses]
     is_rival = (pack.synset_lemma(others) == names[owner]) & (others != synset)
     is_rival &= below.take(below.searchsorted(others), mode="clip") != others
-    return np.stack([_keys(below[owner[is_rival]]), _keys(others[is_rival])])
+    return sense_keys(np.stack([below[owner[is_rival]], others[is_rival]]))
 
 
 def _having(searcher: Searcher, keys: np.ndarray) -> np.ndarray:

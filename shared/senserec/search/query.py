@@ -13,8 +13,8 @@ from senserec.lexicon import load_pack
 from senserec.lexicon.pack import NOUN
 from senserec.search.operators import Operators, read_operators
 from senserec.tagging import tag_texts
-from senserec.terms.entries import synset_name
-from senserec.terms.features import Kind, term_key, term_keys
+from senserec.terms.entries import sense_keys, synset_name
+from senserec.terms.features import Kind, term_key
 from senserec.terms.glossary import NO_GLOSSARY, Glossary
 from senserec.terms.languages import ENGLISH, ONLY_ENGLISH, Languages, detect_language
 from senserec.terms.sensed import joined_tokens
@@ -140,7 +140,8 @@ def _reading(form: str, lemma: int, synset: int, pinned: bool, language: str = E
     name = pack.lemma_name(lemma).replace("_", " ") if lemma >= 0 else form
     if is_stop_word:
         lemma = synset = -1
-    senses = slice(*pack.sense_bounds[[4 * lemma, 4 * lemma + 4]]) if lemma >= 0 else slice(0)
+    bound = pack.sense_bounds.item
+    senses = slice(bound(4 * lemma), bound(4 * lemma + 4)) if lemma >= 0 else slice(0)
     others = [other for other in pack.sense_synset[senses].tolist() if other != synset]
     shown = {
         "lemma": name,
@@ -153,7 +154,7 @@ def _reading(form: str, lemma: int, synset: int, pinned: bool, language: str = E
     if synset < 0:
         return Reading(stems, -1, None, -1, pinned, is_stop_word, shown, parts, lemma)
     sense = term_key(Kind.SENSE, synset_name(synset))
-    pos = int(pack.synset_pos[synset])
+    pos = pack.synset_pos.item(synset)
     return Reading(stems, synset, sense, pos, pinned, False, shown, parts, lemma)
 
 
@@ -195,7 +196,7 @@ def synsets_below(synset: int) -> np.ndarray:
 
 @lru_cache(maxsize=1 << 14)
 def _keys_below(synset: int) -> np.ndarray:
-    return np.sort(term_keys(Kind.SENSE, list(map(synset_name, synsets_below(synset).tolist()))))
+    return np.sort(sense_keys(synsets_below(synset)))
 
 
 def _narrower(words: list[Word], asked: bool | None) -> dict[int, np.ndarray]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from senserec.lexicon import load_pack
 from senserec.lexicon.pack import NOUN
 from senserec.search.query import NARROW_CONCEPT, synsets_below
-from senserec.terms.entries import synset_name
+from senserec.terms.entries import sense_keys
 from senserec.terms.features import Kind, term_key
 from senserec.terms.glossary import Glossary
 from senserec.terms.words import stem
@@ -49,5 +49,5 @@ def related(lemma: int, synset: int) -> Related:
     ]
     words = [word for word in words if word != pack.lemma_name(lemma)]
     others = {*pack.sense_synset[[*pack.senses(lemma, NOUN)]].tolist(), *near} - {synset}
-    terms = [term_key(Kind.SENSE, synset_name(other)) for other in sorted(others)]
+    terms = sense_keys(sorted(others)).tolist()
     return Related((*terms, *(term_key(Kind.WORD, stem(word)) for word in words)), words)

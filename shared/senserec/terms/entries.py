@@ -13,7 +13,7 @@ import numpy as np
 
 from senserec.lexicon import load_pack
 from senserec.ragged import Strings, bounds_of
-from senserec.terms.features import Kind, term_key
+from senserec.terms.features import Kind, term_key, term_keys
 from senserec.terms.words import content_words, name_words, split_words, stem, tag_term
 
 KEPT_TEXTS = 1 << 17  # by each reader, for each language: about 25 MB
@@ -64,6 +64,22 @@ def forget_texts() -> None:
 @cache
 def synset_name(synset: int) -> str:
     return load_pack().synset_name(synset)
+
+
+@cache
+def _sense_keys() -> np.ndarray:
+    """By synset, or 0 until it is asked for."""
+    return np.zeros(load_pack().synset_count, np.int64)
+
+
+def sense_keys(synsets: Any) -> np.ndarray:
+    """The term keys of these synsets, by their ids."""
+    known = _sense_keys()
+    if not (keys := known.take(synsets)).all():
+        new = np.asarray(synsets)[keys == 0]
+        known[new] = term_keys(Kind.SENSE, [*map(load_pack().synset_name, new.tolist())])
+        keys = known.take(synsets)
+    return keys
 
 
 def _stemmed(word: str, language: str) -> bytes:
