@@ -4,28 +4,41 @@ import numba
 import numpy as np
 
 _RUN = 64  # scores that are tested against the lowest kept one at once, as vectors
+_SPARE = 8  # the least room for candidates beyond those that are kept
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _is_worse(scores: np.ndarray, tiebreak: np.ndarray, one: int, other: int) -> bool:
-    if scores[one] != scores[other]:
-        return scores[one] < scores[other]
-    return tiebreak[one] > tiebreak[other]
+def _partition(values: np.ndarray, ties: np.ndarray, places: np.ndarray, low: int, end: int) -> int:
+    """Put what is better than a pivot before it, and give the pivot's place."""
+    # By a hash of the span, so that scores which come in order cost no more than others.
+    pivot = np.uint64(low + (low * 40_503 + end * 2_654_435_761 >> 7) % (end - low))
+    last, split = np.uint64(end - 1), np.uint64(low)
+    value, tie, place = values[pivot], ties[pivot], places[pivot]
+    values[pivot], ties[pivot], places[pivot] = values[last], ties[last], places[last]
+    for at in range(split, last):
+        # Without branches, which the processor would guess wrongly half of the time.
+        v, t, p = values[at], ties[at], places[at]
+        values[at], ties[at], places[at] = values[split], ties[split], places[split]
+        values[split], ties[split], places[split] = v, t, p
+        split += np.uint64((v > value) | (v == value) & ((t < tie) | (t == tie) & (p < place)))
+    values[last], ties[last], places[last] = values[split], ties[split], places[split]
+    values[split], ties[split], places[split] = value, tie, place
+    return np.int64(split)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _sink(
-    scores: np.ndarray, tiebreak: np.ndarray, heap: np.ndarray, size: int, node: int, place: int
+@numba.njit(cache=True, nogil=True)
+def _settle(
+    values: np.ndarray, ties: np.ndarray, places: np.ndarray, size: int, first: int, count: int
 ) -> None:
-    """Put `place` at `node`, or below it, in a heap whose root is the worst."""
-    while 2 * node + 1 < size:
-        child = 2 * node + 1
-        if child + 1 < size and _is_worse(scores, tiebreak, heap[child + 1], heap[child]):
-            child += 1
-        if not _is_worse(scores, tiebreak, heap[child], place):
-            break
-        heap[node], node = heap[child], child
-    heap[node] = place
+    """A partial quicksort of `size` candidates, which settles the ranks from `first` to `count`."""
+    spans = [(np.int64(0), np.int64(size))]
+    while spans:
+        low, end = spans.pop()
+        while end - low > 1 and low < count and end > first:
+            split = _partition(values, ties, places, low, end)
+            if split + 2 < end:
+                spans.append((split + 1, end))
+            end = split
 
 
 @numba.njit(cache=True, nogil=True)
@@ -39,37 +52,34 @@ def top_k(
     """Places (int32) of the `count` highest scores, best first; kernels may call it too.
 
     Only places that are `allowed`, with scores over `above`, are taken. Of equal scores, the one
-    with the lower `tiebreak` comes first: for rows, that is `index.id_keys`.
+    with the lower `tiebreak` (an integer) comes first: for rows, that is `index.id_keys`.
     """
-    heap, size = np.empty(min(count, len(scores)), np.int32), 0
-    floor = np.full(1, above, scores.dtype)[0]  # until the heap is full; then its root's score
-    for start in range(0, len(scores) if len(heap) else 0, _RUN):
+    count, size = min(count, len(scores)), np.int64(0)
+    room = min(count + max(count // 2, _SPARE), len(scores) + 1)
+    values, ties = np.empty(room, scores.dtype), np.empty(room, np.int64)
+    places = np.empty(room, np.int32)
+    # Candidates gather until the room is full. The worst of the best then sets a higher floor.
+    floor, floor_tie = np.full(1, above, scores.dtype)[0], np.iinfo(np.int64).min
+    has_floor = False
+    for start in range(0, len(scores) if count else 0, _RUN):
         end = min(start + _RUN, len(scores))
         if end - start == _RUN:
             level = higher = 0
             for step in range(_RUN):
                 level += scores[np.uint64(start + step)] == floor
                 higher += scores[np.uint64(start + step)] > floor
-            if not higher and not (level and size == len(heap)):
+            if not higher and not (level and has_floor):
                 continue
-        for place in range(start, end):
-            if scores[place] < floor or not scores[place] > above:
+        for place in range(np.uint64(start), np.uint64(end)):
+            score = scores[place]
+            if not score >= floor or (allowed is not None and not allowed[place]):
                 continue
-            if allowed is not None and not allowed[place]:
-                continue
-            if size < len(heap):
-                heap[size] = place
+            if score > floor or tiebreak[place] < floor_tie:
+                values[size], ties[size], places[size] = score, tiebreak[place], place
                 size += 1
-                for node in range(size // 2 if size == len(heap) else -1, -1, -1):
-                    _sink(scores, tiebreak, heap, size, node, heap[node])
-            elif _is_worse(scores, tiebreak, heap[0], place):
-                _sink(scores, tiebreak, heap, size, 0, place)
-            if size == len(heap):
-                floor = scores[heap[0]]
-    for node in range(size // 2 if 0 < size < len(heap) else -1, -1, -1):
-        _sink(scores, tiebreak, heap, size, node, heap[node])
-    for last in range(size - 1, 0, -1):
-        worst = heap[0]
-        _sink(scores, tiebreak, heap, last, 0, heap[last])
-        heap[last] = worst
-    return heap[:size]
+                if size == room:
+                    _settle(values, ties, places, size, count - 1, count)
+                    size, has_floor = np.int64(count), True
+                    floor, floor_tie = values[count - 1], ties[count - 1]
+    _settle(values, ties, places, size, np.int64(0), count)
+    return places[: min(size, count)]
