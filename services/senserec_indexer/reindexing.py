@@ -2,7 +2,8 @@
 
 A scan goes through the documents in the order of their ids, and then through those written since.
 Each round sends some through the stages and is held until they are done. The last few are
-analyzed under the collection's lock, so that steady writes cannot put off the swap.
+analyzed under the collection's lock, so that steady writes cannot put off the swap. Before the swap
+the trainer fits the new index's models, unless the old index cannot serve meanwhile.
 """
 
 from itertools import accumulate
@@ -23,7 +24,8 @@ from senserec.storage import collections, documents, models, reindexing, segment
 ROUND_ROWS, ROUND_BYTES = 5_000, 5_000_000
 LAST_ROWS, LAST_BYTES = 200, 1_500_000
 LAST_ENCODED_BYTES = 20_000  # the network reads about as much in a quarter of a second
-SCANNED = False  # in place of the last id that the scan has reached
+# In place of the last id that the scan has reached: before the models are fitted, and after.
+SCANNED, FITTED = False, True
 
 
 def scan(step: Step) -> Commit:
@@ -36,7 +38,7 @@ def scan(step: Step) -> Commit:
     cursor = step.payload("work", missing="")
 
     def commit(connection: Connection, collection: Row) -> Next:
-        scanning = cursor is not SCANNED
+        scanning = isinstance(cursor, str)
         if scanning:
             due = reindexing.unscanned(connection, collection.id, cursor, ROUND_ROWS)
         else:
@@ -52,10 +54,12 @@ def scan(step: Step) -> Commit:
                 "tag", enumerate(bodies.items(), 1), for_network=settings.needs_network
             )
             steps.add(connection, collection.id, step.row.job, intake, bulk=True, index_id=index)
-            return Next("scan", ids[-1] if scanning and ids else SCANNED)
+            return Next("scan", ids[-1] if scanning and ids else cursor is FITTED)
         if parsed := [orjson.loads(body) for body in bodies.values()]:
             segments.append(connection, index, segment_of(parsed, settings))
-        models.carry_over(connection, collection.index_id, index)
+        if cursor is SCANNED and collections.is_readable(connection, collection.index_id):
+            models.carry_over(connection, collection.index_id, index)
+            return Next("fit", FITTED)
         collections.change(connection, collection.id, index_id=index, next_index_id=None)
         return Next("fit")
 

@@ -1,7 +1,9 @@
 """Fitting the models that have fallen behind, and the profiles that go with them."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from typing import Any
 
 from sqlalchemy import Connection, Row
 
@@ -21,6 +23,7 @@ from senserec.storage.mirror import Mirror
 from senserec.storage.replica import settings_of
 
 PROFILES_AT_ONCE = 200  # in one transaction
+FITTED_AT_ONCE = 2  # the recommender's model takes longer than all the others together
 
 
 def _store_profiles(database: Database, head: Row, fitted: Catalogue, feedback: Feedback) -> None:
@@ -44,20 +47,24 @@ def _earlier(connection: Connection, mirror: Mirror, index: int) -> dict[str, Vi
 def _fit(
     database: Database, mirror: Mirror, head: Row, names: list[str]
 ) -> list[tuple[str, str | None, float]]:
-    """Each model's name, its file as a draft, and how long it took."""
+    """Each model's name, its file as a draft, and the processor time that it took."""
     with database.read() as connection:
         stored, index = segments.open_index(connection, mirror, head.index_id)
         needed = any(FITTERS[name].uses_feedback for name in names)
         weights = event_weights_in(head.settings)
         feedback = Feedback.of(ratings.everything(connection, head.id, weights) if needed else ())
         earlier = _earlier(connection, mirror, head.index_id) if CONTINUED in names else {}
-    catalogue, made = Catalogue(settings_of(head, stored), index, earlier), []
-    for name in names:
-        start = time.perf_counter()
+    catalogue = Catalogue(settings_of(head, stored), index, earlier)
+
+    def fit_one(name: str) -> tuple[str, Any, float]:
+        start = time.thread_time()
         fitted = fit_models(catalogue, feedback, [name])
         if name == "hybrid":
             _store_profiles(database, head, fitted, feedback)
-        made.append((name, fitted.models.get(name), time.perf_counter() - start))
+        return name, fitted.models.get(name), time.thread_time() - start
+
+    with ThreadPoolExecutor(FITTED_AT_ONCE, "fits") as threads:
+        made = list(threads.map(fit_one, names))
     return [
         (name, model and files.write_draft(database, head.index_id, records.dump(model)), seconds)
         for name, model, seconds in made
@@ -65,8 +72,14 @@ def _fit(
 
 
 def fit(mirror: Mirror, step: Step) -> Commit:
+    """A step with work is part of a reindex: it fits the new index, and hands the work back."""
+    scan, own = step.payload("work", missing=False), step.row.collection_id
     with step.database.read() as connection:
-        head = collections.by_id(connection, step.row.collection_id)
+        head = (
+            collections.with_index(connection, own, step.row.index_id)
+            if scan
+            else collections.by_id(connection, own)
+        )
         # An index of an older format cannot be read. The job that replaces it ends with a fit.
         readable = collections.is_readable(connection, head.index_id)
         names = models.stale(connection, head) if readable else []
@@ -75,13 +88,13 @@ def fit(mirror: Mirror, step: Step) -> Commit:
     release_memory()
 
     def commit(connection: Connection, collection: Row) -> Next | None:
-        if collection.index_id != head.index_id:
+        if not scan and collection.index_id != head.index_id:
             return Next("fit")
         for name, draft, seconds in fitted:
             models.store(connection, head, name, draft, seconds)
         if is_asked_for:
             version = collections.index_row(connection, head.index_id).models_version
             collections.change_index(connection, head.index_id, trained_version=version)
-        return None
+        return Next("scan", scan) if scan else None
 
     return commit

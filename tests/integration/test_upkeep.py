@@ -14,7 +14,7 @@ from senserec.ledger import recovery, steps
 from senserec.lexicon import Pack
 from senserec.lexicon.parts import ENGLISH
 from senserec.runtime.config import Config
-from senserec.storage import collections, schema
+from senserec.storage import collections, models, schema
 from senserec.storage.backup import back_up, restore
 from senserec.storage.database import Database
 from senserec.storage.statements import upsert
@@ -274,3 +274,21 @@ def test_sweeping_ten_times_the_rows_is_ten_times_the_work(tmp_path, monkeypatch
         return len(ticks)
 
     assert 0 < work(5_000) < 12 * work(500)
+
+
+def test_a_new_index_serves_only_once_it_has_its_models(bench):
+    fill(bench, 6)
+    bench.post("ratings", [{"user": u, "document": f"d{n}"} for u in "abcd" for n in range(3)])
+    bench.post("train", {})
+    bench.drain()
+    old, served = bench.head().index_id, set()
+
+    def look(_=None):
+        with bench.database.read() as connection:
+            index = bench.head().index_id
+            served.add((index == old, "hybrid" in models.about(connection, index)))
+
+    bench.http.put(C, json={"wsd": "none"})
+    bench.drain(look)
+    look()
+    assert served == {(True, True), (False, True)}

@@ -16,9 +16,8 @@ from senserec.storage.schema import collections, indexes
 # Raise it when segments change their meaning or layout: collections are then reindexed.
 INDEX_FORMAT = 2
 
-_HEADS = sa.select(collections, *indexes.c["version", "models_version", "trained_version"]).join(
-    indexes, indexes.c.id == collections.c.index_id
-)
+_VERSIONS = indexes.c["version", "models_version", "trained_version"]
+_HEADS = sa.select(collections, *_VERSIONS).join(indexes, indexes.c.id == collections.c.index_id)
 _BY_NAME = _HEADS.where(collections.c.name == sa.bindparam("name"))
 _BY_ID = _HEADS.where(collections.c.id == sa.bindparam("id"))
 _LOCK = sa.select(collections).where(collections.c.id == sa.bindparam("id")).with_for_update()
@@ -45,6 +44,14 @@ def find(connection: Connection, name: str) -> Row:
 
 def by_id(connection: Connection, collection: int) -> Row:
     return connection.execute(_BY_ID, {"id": collection}).one()
+
+
+def with_index(connection: Connection, collection: int, index: int) -> Row:
+    """As `by_id` will give it once this index has replaced the one that serves."""
+    own = (column for column in collections.c if column.name != "index_id")
+    query = sa.select(*own, indexes.c.id.label("index_id"), *_VERSIONS)
+    query = query.join_from(collections, indexes, indexes.c.id == index)
+    return connection.execute(query.where(collections.c.id == collection)).one()
 
 
 def name_of(connection: Connection, collection: int) -> str | None:

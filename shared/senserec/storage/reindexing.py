@@ -24,7 +24,7 @@ def scanned(connection: Connection, collection: int, job: int) -> int | None:
     cursor = connection.scalar(sa.select(payloads.c.content).join(steps).where(*scan))
     if cursor is None:
         return 0
-    if not (last := wire.unpack(cursor)):
+    if not isinstance(last := wire.unpack(cursor), str):
         return None
     reached = _d.collection_id == collection, _d.id <= last, _d.size != 0
     return connection.scalar(sa.select(sa.func.count()).where(*reached))
