@@ -11,7 +11,6 @@ import click
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
-from senserec.client import Client
 from senserec.errors import Problem
 from senserec.ledger.lanes import all_lanes, split_pool
 from senserec.messaging.address import check_redis
@@ -20,7 +19,6 @@ from senserec.runtime.config import Config, read_config
 from senserec.storage.database import UNAVAILABLE, Database
 from senserec_cli.ports import LOOPBACK, answers, free_port, require_free
 from senserec_cli.redis_server import redis_command
-from senserec_cli.sign_in import sign_in_link
 from senserec_cli.supervisor import SENSEREC, Supervisor, supervising, worker_command
 
 DATABASE_WAIT_SECONDS = 60
@@ -38,6 +36,10 @@ class System:
     supervisor: Supervisor
 
     def welcome(self) -> str:
+        # Every service imports this module, and none of them needs the client.
+        from senserec.client import Client
+        from senserec_cli.sign_in import sign_in_link
+
         url = self.settings["url"]
         key = "SENSEREC_API_KEY" if os.environ.get("SENSEREC_API_KEY") else self.folder / "api-key"
         password = self.folder / "flower-password"

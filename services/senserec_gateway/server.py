@@ -17,6 +17,7 @@ THREADS = 256
 
 
 def _load(config: Config, parent: int) -> Flask:
+    calm_collector()
     from senserec_gateway.app import create_app
 
     die_with_parent(parent)

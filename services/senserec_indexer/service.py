@@ -4,7 +4,6 @@ from senserec.index.index import Index
 from senserec.index.segment import make_tombstones
 from senserec.messaging.worker import Duties, Worker
 from senserec.runtime.processes import allow_open_files
-from senserec.runtime.warming import compiling
 from senserec.storage.mirror import Mirror
 from senserec_indexer.merging import Merger
 from senserec_indexer.reindexing import scan
@@ -15,8 +14,7 @@ MERGE_SECONDS = 0.5
 
 def duties(worker: Worker) -> Duties:
     allow_open_files()
-    with compiling("index"):
-        Index([make_tombstones(["a"])] * 2)
+    Index([make_tombstones(["a"])] * 2)  # loads its kernels
     merger = Merger(worker.database, Mirror(worker.config))
     return Duties(
         {"index": index_documents, "remove": remove_documents, "scan": scan},

@@ -8,7 +8,7 @@ from senserec.messaging.broker import READ_TASK, REDIS_DOWN, task_message
 from senserec.messaging.reads import Read, reply_name
 from senserec.messaging.worker import Duties, Worker
 from senserec.runtime.processes import allow_open_files, share_one_heap, take_turns
-from senserec.runtime.warming import compiling, warm_language
+from senserec.runtime.warming import warm_language
 from senserec.storage.mirror import Mirror
 from senserec.wsd.methods import DEFAULT_DISAMBIGUATOR
 from senserec_recommender.batches import recommend_batch
@@ -35,8 +35,7 @@ def duties(worker: Worker) -> Duties:
     share_one_heap()
     take_turns()
     warm_language([DEFAULT_DISAMBIGUATOR])  # the others would take 20 MB, and are seldom used
-    with compiling("serving"):
-        warm()
+    warm()
     loader = Loader(
         worker.database,
         Mirror(worker.config),

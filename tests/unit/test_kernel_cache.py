@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -47,6 +48,12 @@ def test_a_kernel_is_compiled_anew_only_when_a_file_that_it_imports_changes(pack
     assert run(package) == [1, 7, 1, 1]
     (package / "constant.py").write_text("VALUE = 2\n")
     assert run(package, first="import numba") == [2, 7, 1, 0]
+
+
+def test_of_processes_that_start_together_only_one_compiles_each_kernel(package):
+    with ThreadPoolExecutor() as threads:
+        both = list(threads.map(run, [package] * 2))
+    assert [sum(each) for each in zip(*both, strict=True)] == [2, 14, 1, 1]
 
 
 def test_an_upgrade_runs_nothing_that_numba_cached_by_its_own_rules(package):

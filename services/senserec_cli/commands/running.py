@@ -16,6 +16,7 @@ from senserec.ledger.lanes import (
     recommender_lane,
     split_pool,
 )
+from senserec.runtime.processes import calm_collector
 
 if TYPE_CHECKING:
     from senserec.runtime.config import Config
@@ -54,6 +55,7 @@ def _counts(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 )
 def up(data: Path | None, port: int, workers: dict[str, int]) -> None:
     """Run Redis, every service and Flower, until Ctrl-C."""
+    calm_collector()
     from senserec.runtime.folder import default_folder, make_default
     from senserec_cli.launcher import launch
 
@@ -74,12 +76,11 @@ def demo(port: int | None, stay: bool) -> None:
 
 
 def _joined(process: str, *required: str) -> "Config":
+    calm_collector()  # which makes the imports to come a fifth quicker
     from senserec.runtime.config import joining_config
     from senserec.runtime.logs import configure_logging
-    from senserec.runtime.processes import calm_collector
     from senserec_cli.launcher import prepare_database, require_redis
 
-    calm_collector()  # which makes the imports to come a fifth quicker
     config = joining_config()
     config.require(*required)
     configure_logging(process, config.log_level)
@@ -127,10 +128,10 @@ def worker(name: str, lane: str | None, pool: str | None) -> None:
 @click.command()
 def gateway() -> None:
     """Run the HTTP gateway, configured by SENSEREC_* variables."""
+    config = _joined("gateway", "redis_url", "api_key")
     from senserec_cli.ports import require_free
     from senserec_gateway.server import serve
 
-    config = _joined("gateway", "redis_url", "api_key")
     require_free(config.port, config.host)
     serve(config)
 
@@ -138,6 +139,7 @@ def gateway() -> None:
 @click.command()
 def flower() -> None:
     """Run Flower, with the user `senserec` and SENSEREC_FLOWER_PASSWORD."""
+    calm_collector()
     from senserec.runtime.config import joining_config
     from senserec.runtime.logs import configure_logging
     from senserec_cli.flower import run_flower

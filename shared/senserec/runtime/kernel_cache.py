@@ -3,15 +3,16 @@
 Numba compiles the kernels that a kernel calls, and the constants that it reads, into that
 kernel's cached code, but checks only the kernel's own file for changes. So each of ours is cached
 under a digest of its file and of every senserec module which that file imports at its top level,
-directly or not. Other packages' kernels are left to Numba.
+directly or not. Processes that need the same kernel take turns, so that one compiles it and the
+rest load it. Other packages' kernels are left to Numba.
 """
 
 import ast
 import hashlib
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache
+from contextlib import ExitStack, suppress
+from functools import cache, cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
@@ -19,7 +20,19 @@ from types import ModuleType
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-NUMBA_CACHING = "numba.core.caching"
+NUMBA_DISPATCHER = "numba.core.dispatcher"
+# Several times what the slowest kernel takes to compile. A process that keeps its turn for longer
+# may be frozen, so the others go on without it.
+TURN_SECONDS = 30
+
+
+@cache
+def _file_of(module: str) -> Path | None:
+    top, *parts = module.split(".")
+    if top != PACKAGE.name:
+        return None
+    stem = PACKAGE.joinpath(*parts)
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
 
 
 @cache
@@ -33,14 +46,7 @@ def _read(file: Path, _modified: int) -> tuple[bytes, list[Path]]:
         elif isinstance(statement, ast.ImportFrom):
             module = resolve_name("." * statement.level + (statement.module or ""), package)
             names += [module, *(f"{module}.{alias.name}" for alias in statement.names)]
-    stems = [PACKAGE.parent.joinpath(*name.split(".")) for name in names]
-    files = [
-        path
-        for stem in stems
-        for path in (stem.with_suffix(".py"), stem / "__init__.py")
-        if stem.is_relative_to(PACKAGE) and path.is_file()
-    ]
-    return hashlib.sha256(source).digest(), files
+    return hashlib.sha256(source).digest(), [*filter(None, map(_file_of, names))]
 
 
 def source_digest(file: Path) -> str:
@@ -75,8 +81,12 @@ def _by_digest(locator: Any) -> type:
                 return found
             return None
 
-        def get_source_stamp(self) -> str:
+        @cached_property
+        def _digest(self) -> str:
             return source_digest(Path(self._py_file))
+
+        def get_source_stamp(self) -> str:
+            return self._digest
 
         def get_disambiguator(self) -> str:
             # This goes into the cache files' names, so that another version's are never opened:
@@ -86,32 +96,53 @@ def _by_digest(locator: Any) -> type:
     return DigestLocator
 
 
-def _add_locators(caching: ModuleType) -> None:
+def _in_turns(compile_or_load: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Also keeps two processes from saving different signatures of a kernel under one name."""
+    from filelock import FileLock
+    from numba.core.compiler_lock import global_compiler_lock
+
+    def in_turn(kernel: Any, signature: Any) -> Any:
+        file, folder = Path(kernel.py_func.__code__.co_filename), kernel.stats.cache_path
+        with ExitStack() as locks:
+            if folder and file.is_relative_to(PACKAGE):
+                # Numba's lock comes first, since a kernel that calls this one already holds it.
+                locks.enter_context(global_compiler_lock)
+                turn = Path(folder, f"{file.stem}.{kernel.py_func.__name__}.lock")
+                with suppress(OSError):  # a timeout is one too
+                    locks.enter_context(FileLock(turn, TURN_SECONDS, is_singleton=True))
+            return compile_or_load(kernel, signature)
+
+    return in_turn
+
+
+def _adapt(dispatcher: ModuleType) -> None:
+    caching = sys.modules["numba.core.caching"]
     # In Numba's order: NUMBA_CACHE_DIR, then __pycache__, then the user's cache folder.
     names = "UserProvidedCacheLocator", "InTreeCacheLocator", "UserWideCacheLocator"
     caching.CacheImpl._locator_classes[:0] = [_by_digest(getattr(caching, n)) for n in names]
+    dispatcher.Dispatcher.compile = _in_turns(dispatcher.Dispatcher.compile)
 
 
 class _NumbaImportHook:
-    """Adds the locators as soon as Numba has loaded its caching module."""
+    """Adapts Numba as soon as it has loaded its dispatcher, and with that its caching."""
 
     def find_spec(self, name: str, path: Sequence[str] | None, _: Any = None) -> ModuleSpec | None:
-        if name != NUMBA_CACHING or (spec := PathFinder.find_spec(name, path)) is None:
+        if name != NUMBA_DISPATCHER or (spec := PathFinder.find_spec(name, path)) is None:
             return None
         loader: Any = spec.loader
         load = loader.exec_module
 
-        def load_and_add(module: ModuleType) -> None:
+        def load_and_adapt(module: ModuleType) -> None:
             load(module)
-            _add_locators(module)
+            _adapt(module)
 
-        loader.exec_module = load_and_add
+        loader.exec_module = load_and_adapt
         return spec
 
 
 def install() -> None:
     """Takes effect whether Numba is imported before or after, and does not import it."""
-    if NUMBA_CACHING in sys.modules:
-        _add_locators(sys.modules[NUMBA_CACHING])
+    if NUMBA_DISPATCHER in sys.modules:
+        _adapt(sys.modules[NUMBA_DISPATCHER])
     else:
         sys.meta_path.insert(0, _NumbaImportHook())
