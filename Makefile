@@ -8,7 +8,7 @@ demo: .venv/runtime
 	$(BIN)/senserec demo
 
 test: .venv/development
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 4
 
 faults: .venv/development
 	FAULTS=100 $(BIN)/pytest -s tests/faults/test_faults.py

@@ -32,7 +32,9 @@ def books(system):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(system):
+    if not system.settings["database_url"].startswith("sqlite"):
+        pytest.skip("test_console_journey.py takes a browser to PostgreSQL")
     if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         assert not os.environ.get("CI"), "CI must install Chromium"
         pytest.skip("Chromium is not installed")
@@ -42,11 +44,8 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def new_page(request, system):
+def new_page(browser):
     """Makes a page of the console's, in a browser that knows nobody."""
-    if not system.settings["database_url"].startswith("sqlite"):
-        pytest.skip("test_console_journey.py takes the console to PostgreSQL")
-    browser = request.getfixturevalue("browser")
     return lambda: open_page(browser)
 
 

@@ -7,11 +7,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from harness.servers import eventually
+from harness.servers import eventually, free_port
 from harness.system import KEY, SENSEREC
 from senserec import Problem
 from senserec_cli.main import main
-from senserec_cli.ports import free_port
 
 MOVIES = """movieId,title,genres,year
 1,[bold]Toy Story,Animation|Comedy,1995

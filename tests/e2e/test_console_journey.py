@@ -13,10 +13,10 @@ from selenium.webdriver.support.ui import WebDriverWait
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 
+from harness.servers import free_port
 from harness.system import PATIENCE_MILLISECONDS
 from senserec import sample
 from senserec_cli.conda import conda_program
-from senserec_cli.ports import free_port
 from senserec_cli.sign_in import sign_in_link
 from senserec_cli.storefront import serving
 

@@ -11,12 +11,12 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from harness.servers import eventually, kill_tree
-from harness.system import SENSEREC, clean_environment
+from harness.servers import eventually, free_port, kill_tree
+from harness.system import SENSEREC, START_SECONDS, clean_environment
 from senserec import Client
 from senserec.ledger.lanes import SERVICE_OF, SERVICES, queues_of
 from senserec_cli.conda import conda_program
-from senserec_cli.ports import answers, free_port
+from senserec_cli.ports import answers
 from senserec_cli.redis_server import find_redis
 
 ROOT = Path(__file__).parents[2]
@@ -98,7 +98,7 @@ def test_the_commands_and_variables_of_the_compose_file_make_a_working_system(po
             keep(run(name, services[name]["command"]))
         for port in gateways:
             keep(run("gateway", services["gateway"]["command"], port))
-        eventually(lambda: all(answers(port, "/health/ready") for port in gateways), 240)
+        eventually(lambda: all(answers(port, "/health/ready") for port in gateways), START_SECONDS)
 
         key = services["gateway"]["environment"]["SENSEREC_API_KEY"]
         one, other = (

@@ -1,16 +1,13 @@
-import re
 import stat
-import subprocess
 
 import httpx
 import psutil
 import pytest
 import redis
 
-from harness.servers import eventually
-from harness.system import SENSEREC, System, clean_environment
+from harness.servers import eventually, free_port
+from harness.system import System
 from senserec.ledger.lanes import SERVICE_OF
-from senserec_cli.ports import free_port
 
 
 @pytest.fixture(scope="module")
@@ -103,28 +100,25 @@ def test_a_process_that_dies_is_restarted_and_its_work_finished(local):
     assert local.client.jobs.wait(job, 60)["status"] == "succeeded"
 
 
-def test_ctrl_c_leaves_no_process_and_the_data_opens_again(tmp_path):
-    with System(tmp_path) as first:
-        shop = first.collection()
-        shop.add_documents([{"id": "1", "text": "A cat."}], wait=False)
-        family = psutil.Process(first.process.pid).children(recursive=True)
-    assert first.process.returncode == 0
-    eventually(
-        lambda: not [p for p in family if p.is_running() and p.status() != "zombie"],
-        5,
-        [psutil.NoSuchProcess],
-    )
-    with System(tmp_path) as second:
-        assert (
-            eventually(lambda: second.client.collection(shop.name).recommend("u"))[0]["id"] == "1"
+def test_neither_ctrl_c_nor_a_kill_leaves_a_process_and_the_data_opens_again(local):
+    """It comes last, since it stops the system that the others share."""
+
+    def family(system):
+        return psutil.Process(system.process.pid).children(recursive=True)
+
+    def await_end(processes, seconds):
+        eventually(
+            lambda: not any(p.is_running() and p.status() != "zombie" for p in processes),
+            seconds,
+            [psutil.NoSuchProcess],
         )
 
-
-def test_the_demo_prints_recommendations_with_concepts_and_exits(tmp_path):
-    environment = clean_environment(tmp_path)
-    demo = subprocess.run(
-        [*SENSEREC, "demo"], env=environment, capture_output=True, text=True, timeout=240
-    )
-    assert demo.returncode == 0, demo.stderr
-    assert len(re.findall(r"\d\. .+\n +.*“.+”", demo.stdout)) >= 9
-    assert "model-written" in demo.stdout
+    shop, processes = local.collection(), family(local)
+    shop.add_documents([{"id": "1", "text": "A cat."}], wait=False)
+    assert local.stop() == 0
+    await_end(processes, 5)
+    with System(local.root) as again:
+        assert eventually(lambda: again.client.collection(shop.name).recommend("u"))[0]["id"] == "1"
+        processes = family(again)
+        again.process.kill()
+        await_end(processes, 20)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,10 @@ def newcomer(tmp_path_factory):
         check=True,
     )
     assert not {"services", "shared", "tests"} & {path.name for path in installed.iterdir()}
+    # Kernels are cached by their source, so the checkout's serve the wheel's too.
+    for compiled in (ROOT / "shared").rglob("*.nb[ic]"):
+        if (copy := installed / compiled.relative_to(ROOT / "shared")).parent.is_dir():
+            shutil.copy(compiled, copy)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(installed))
         patch.setenv("PATH", f"{installed / 'bin'}:{BIN}:{os.environ['PATH']}")
@@ -61,7 +66,8 @@ def follow(system, page, **variables):
 def test_the_tutorial_and_the_readme_work_as_written(newcomer):
     assert "The White Whale - " in follow(newcomer, "docs/tutorial.md")
     printed = follow(newcomer, "README.md")
-    assert "model-written" in printed
+    demo = printed.partition("model-written")[2]
+    assert len(re.findall(r"\d\. .+\n +.*“.+”", demo)) >= 9, "it must recommend, with concepts"
     assert "Fast Lane" in printed
     assert "<html" in newcomer.http.get("/").text
 

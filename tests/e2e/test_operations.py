@@ -8,11 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from harness.servers import eventually
+from harness.servers import eventually, free_port
 from harness.system import KEY, SENSEREC, System, clean_environment
 from senserec import limits, sample
 from senserec.storage.database import Database
-from senserec_cli.ports import free_port
 
 
 def workers(system, lane):
@@ -120,6 +119,9 @@ def test_input_past_a_limit_is_refused_by_name_under_a_cap_on_memory(system):
 
 # A pool that nobody runs would rightly turn every later read into a 503.
 FUZZER = """
+from senserec.runtime.processes import calm_collector
+
+calm_collector()
 import schemathesis.cli
 
 @schemathesis.hook

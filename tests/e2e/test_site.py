@@ -26,9 +26,7 @@ python() {{ [ "$2" = http.server ]; }}
 
 
 @pytest.fixture
-def page(browser, system):
-    if not system.settings["database_url"].startswith("sqlite"):
-        pytest.skip("a page is the same on every database")
+def page(browser):
     with browser.new_context(base_url=SITE) as context:
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(str(error)))

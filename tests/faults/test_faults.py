@@ -17,6 +17,9 @@ from senserec.engine.profiles import RANKERS
 SEED = int(os.environ.get("SEED", 1))
 LONG_RUN = int(os.environ.get("FAULTS", 0))
 RECOVERY_SECONDS = 15
+# The short run writes at full pace only around each fault. On a busy machine, steady traffic would
+# slow each recovery, which would make for yet more traffic, and all of it is replayed.
+RUSH_SECONDS = float("inf") if LONG_RUN else 2.5
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -59,6 +62,7 @@ def test_no_acknowledged_write_is_lost_or_applied_out_of_order(own_postgres, tmp
         traffic, recoveries, finished = Traffic(system, stormy, SEED), [], 0
         try:
             for number, name in enumerate(plan):
+                traffic.rush(RUSH_SECONDS)
                 time.sleep(rng.random())
                 struck = kinds[name]()
                 # Work is moving again when all that was accepted is done, and a new write is read.

@@ -87,14 +87,3 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_no_damage(local):
     assert (refusal.status_code, refusal.json()["code"]) == (507, "disk_full")
     assert shop.describe()["counts"]["documents"] == 1
     assert shop.add_documents(rows)["accepted"] == 80
-
-
-def test_killing_the_launcher_leaves_no_process(tmp_path):
-    with System(tmp_path) as system:
-        family = psutil.Process(system.process.pid).children(recursive=True)
-        system.process.kill()
-        assert eventually(
-            lambda: not any(p.is_running() and p.status() != "zombie" for p in family),
-            20,
-            [psutil.NoSuchProcess],
-        )

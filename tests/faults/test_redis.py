@@ -8,9 +8,8 @@ import httpx
 import pytest
 import redis
 
-from harness.servers import Redis, Relay, eventually
+from harness.servers import Redis, Relay, eventually, free_port
 from harness.system import SENSEREC, System, clean_environment
-from senserec_cli.ports import free_port
 
 PASSWORD = "before,after"
 

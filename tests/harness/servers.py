@@ -12,24 +12,36 @@ import threading
 import time
 import uuid
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import psutil
 import psycopg
 import redis
 
-from senserec_cli.ports import free_port
+from senserec.errors import Problem
+from senserec_cli.ports import require_free
 from senserec_cli.redis_server import redis_command
+
+# A port may be chosen long before it is used. So each worker has its own, and they lie below those
+# that the kernel hands out.
+_FIRST_PORT = 10_000 + os.getpid() % 100 * 200
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 200))
+
+
+def free_port():
+    return eventually(lambda: require_free(next(_PORTS)), errors=[Problem])
 
 
 def eventually(condition, seconds=60, errors=()):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while True:
         with suppress(*errors):
             if result := condition():
                 return result
-        assert time.monotonic() < deadline, f"{condition} did not hold within {seconds} s"
-        time.sleep(0.05)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"{condition} did not hold within {seconds} s"
+        time.sleep(min(0.02 + waited / 20, 0.5))  # asking often would slow what is awaited
 
 
 def kill_tree(pid):
@@ -84,8 +96,8 @@ def postgres_programs():
 
 
 class Postgres:
-    def __init__(self):
-        self.programs, self.port = postgres_programs(), free_port()
+    def __init__(self, *settings):
+        self.programs, self.port, self.settings = postgres_programs(), free_port(), settings
         self.folder = Path(tempfile.mkdtemp(prefix="senserec-postgres-"))
         self.options = {
             "cwd": self.folder,
@@ -110,7 +122,7 @@ class Postgres:
 
     def start(self):
         serve = [self.programs / "postgres", "-D", self.folder, "-p", str(self.port), "-k", ""]
-        serve += ["-h", "127.0.0.1", "-N", "300"]
+        serve += ["-h", "127.0.0.1", "-N", "300", *self.settings]
         self.process = subprocess.Popen(serve, **self.options)
 
         def answers():
@@ -125,9 +137,9 @@ class Postgres:
         kill_tree(self.process.pid)
         self.process.wait()
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
         name = f"test_{uuid.uuid4().hex}"
-        self.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self.url(name)
 
     def stop(self):

@@ -22,6 +22,7 @@ DOCUMENTS, USERS = 2_000, 30
 CLICKERS = 4  # at once, so that their requests share commits
 LONG_AGO = 1_000_000_000  # every row says when it was, so that a replay ranks alike
 FROZEN_SECONDS = 8  # past the default lease of 6
+LULL = 5  # outside a rush, the traffic's pauses are so many times as long
 
 
 def writes(seed):
@@ -88,7 +89,7 @@ class Traffic:
     def __init__(self, system, collection, seed):
         self.log, self.jobs, self.statuses, self.slowest_read = [], [], Counter(), 0
         self.clicks = []  # that were answered with 202
-        self._stop = threading.Event()
+        self._stop, self._rush_end = threading.Event(), 0
         self._threads = [
             threading.Thread(target=self._write, args=(collection, seed)),
             *(threading.Thread(target=self._click, args=(collection, n)) for n in range(CLICKERS)),
@@ -97,9 +98,16 @@ class Traffic:
         for thread in self._threads:
             thread.start()
 
+    def rush(self, seconds):
+        self._rush_end = time.monotonic() + seconds
+
+    def _pause(self, seconds):
+        """Whether to stop."""
+        return self._stop.wait(seconds if time.monotonic() < self._rush_end else seconds * LULL)
+
     def _write(self, collection, seed):
         for method, arguments in writes(seed):
-            if self._stop.wait(0.08):
+            if self._pause(0.08):
                 return
             answer = getattr(collection, method)(*arguments, wait=False)
             self.jobs += answer.get("jobs", [answer])
@@ -108,7 +116,7 @@ class Traffic:
     def _click(self, collection, clicker):
         """The client sends a request again until it is answered, with the same key."""
         for number in count():
-            if self._stop.wait(0.1):
+            if self._pause(0.1):
                 return
             click = {"user": f"v{clicker}-{number // 5}", "document": f"d{number % 4}"}
             click |= {"type": "click", "timestamp": LONG_AGO + number}

@@ -9,13 +9,13 @@ import uuid
 import httpx
 import psutil
 
-from harness.servers import eventually
+from harness.servers import eventually, free_port
 from senserec import Client
 from senserec.runtime.folder import addresses
-from senserec_cli.ports import free_port
 
 KEY = "the-admin-key-of-the-tests"
 PATIENCE_MILLISECONDS = 60_000  # of a browser
+START_SECONDS = 480  # the first start compiles the kernels, on cores that other tests share
 SITE_PORT = free_port()  # of the one origin whose pages may call the shared system
 SENSEREC = [sys.executable, "-m", "senserec_cli"]
 
@@ -56,7 +56,7 @@ class System:
             assert self.process.poll() is None, self.log.read_text()
             return self.http.get("/health/ready").status_code == 200
 
-        eventually(ready, 240, errors=[httpx.TransportError])
+        eventually(ready, START_SECONDS, errors=[httpx.TransportError])
 
     def collection(self, **settings):
         collection = self.client.collection(f"test-{uuid.uuid4().hex[:8]}")

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.bench import Bench, C
-from harness.servers import eventually
+from harness.servers import eventually, free_port
 from senserec.errors import Problem
 from senserec.runtime.config import Config
 from senserec.storage import postgresql, schema
@@ -23,7 +23,6 @@ from senserec.storage.backup import back_up, restore
 from senserec.storage.database import Database
 from senserec.storage.statements import look_up, upsert
 from senserec_cli.launcher import prepare_database
-from senserec_cli.ports import free_port
 
 RATING = [{"user": "u", "document": "d", "rating": 5}]
 PGBOUNCER = """

@@ -12,7 +12,7 @@ import orjson
 import pytest
 
 from harness.bench import Bench
-from harness.servers import Redis, eventually
+from harness.servers import Redis, eventually, free_port
 from harness.system import clean_environment
 from senserec.errors import Problem
 from senserec.messaging import asking
@@ -20,7 +20,6 @@ from senserec.messaging.address import check_redis
 from senserec.messaging.broker import Broker
 from senserec.messaging.celery_app import make_celery
 from senserec.messaging.reads import Read
-from senserec_cli.ports import free_port
 
 # A read named `hold` lasts until the test pushes to the list that its body names.
 WORKER = """
