@@ -103,8 +103,9 @@ def run(options):
     words = TfidfVectorizer(stop_words="english", min_df=2, sublinear_tf=True, dtype=np.float32)
     content = words.fit_transform(texts_of(documents, settings))[by_row]
     peers = {name: partial(peer, content) for name, peer in PEERS.items()}
-    plan = Plan((), folds=options.folds, baselines={"most liked": MostLiked} | peers)
-    for scenario in SCENARIOS:
+    baselines = {"most liked": MostLiked} | peers
+    plan = Plan((), folds=options.folds, users=options.users, baselines=baselines)
+    for scenario in options.scenario or SCENARIOS:
         for row in scores(run_scenario(catalogue, ratings, scenario, plan)):
             figures = f"NDPM {row['NDPM']:.3f}  {NDCG} {row[NDCG]:.3f}"
             print(f"{scenario:<11}{row['method']:<18}{figures}", flush=True)
