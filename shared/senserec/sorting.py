@@ -25,7 +25,11 @@ class _Run(NamedTuple):
 
 
 class SortedByUser:
-    """A user's rows keep their order, and so do all the rows if they fit into one batch."""
+    """A user's rows keep their order, and so do all the rows if they fit into one batch.
+
+    They also stay in one batch if they fit, since an event that is repeated in a later request is
+    taken for the same one, sent again.
+    """
 
     def __init__(self, batch_rows: int, batch_bytes: int) -> None:
         self._batch_rows, self._batch_bytes = batch_rows, batch_bytes
@@ -59,12 +63,15 @@ class SortedByUser:
         ranks = np.empty(next(self._counter), np.uint32)
         ranks[[self._known[user] for user in sorted(self._known)]] = np.arange(len(self._known))
         self._known.clear()
-        order = np.argsort(np.concatenate([ranks[run.users] for run in self._runs]), kind="stable")
+        users = np.concatenate([ranks[run.users] for run in self._runs])
+        order = np.argsort(users, kind="stable")
         sizes = np.concatenate([run.sizes for run in self._runs])
         firsts, at = np.cumsum([0, *(len(run.sizes) for run in self._runs)]), 0
         cuts = [firsts[:-1]]
         while len(rows := order[at : at + self._batch_rows]):
             rows = rows[: sizes[rows].cumsum().searchsorted(self._batch_bytes) + 1]
+            if (end := at + len(rows)) < len(order):
+                rows = rows[: users[rows].searchsorted(users[order[end]]) or None]
             runs = firsts.searchsorted(rows, "right") - 1
             cuts.append(cuts[-1] + np.bincount(runs, minlength=len(self._runs)))
             at += len(rows)

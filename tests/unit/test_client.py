@@ -103,5 +103,5 @@ def test_events_are_sent_by_user_and_refusals_keep_their_rows(gateway, films, mo
     written = films.send("events", enumerate([*rows, {}, ValueError("torn")], 1))
     bodies = [body for path, body, _ in gateway.requests if "/events" in path]
     sent = [[json.loads(line).get("timestamp") for line in body.splitlines()] for body in bodies]
-    assert sent == [[None, 1], [3, 4], [5, 0], [2]]
+    assert sent == [[None], [1, 3], [4, 5], [0, 2]]
     assert [error["row"] for error in written["errors"]] == [7, 8]

@@ -22,4 +22,7 @@ def test_batches_hold_each_row_once_and_neighbouring_users(blocks, rows, size, r
         assert 0 < len(numbers) <= rows and len(packed) <= size + 3
         assert sorted(numbers, key=users.__getitem__) == expected[: len(numbers)]
         del expected[: len(numbers)]
+        # A repeat that went in a later request would be taken for the same event, sent again.
+        own = {users[number] for number in numbers}
+        assert len(own) == 1 or not own & {users[number] for number in expected}
     assert not expected
