@@ -8,6 +8,8 @@ from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 from nltk.wsd import lesk
 
 from benchmarks.measuring import seconds, show
+from senserec.encoding.documents import encode_readings
+from senserec.encoding.passages import reading_of
 from senserec.tagging import tag_texts
 from senserec.wsd import DISAMBIGUATORS, disambiguate
 
@@ -30,6 +32,10 @@ def with_senserec(texts, method):
         disambiguate(tag_texts(texts[start : start + BATCH]), method)
 
 
+def with_encoder(texts, settings):
+    encode_readings([reading_of({"summary": text}, settings) for text in texts])
+
+
 def run(films, options):
     texts = [film["summary"] for film in films.real]
     warming, timed = texts[:600], texts[600:3400]
@@ -44,3 +50,4 @@ def run(films, options):
     for method in DISAMBIGUATORS:
         ours = rate(with_senserec, method)
         show(f"tagger and {method}", ours, "words/s", f"{ours / peer:.3g}x NLTK")
+    show("the encoder alone", rate(with_encoder, films.settings), "words/s")

@@ -1,4 +1,4 @@
-"""A TF-IDF centroid, implicit's ALS, LightFM and Surprise's SVD."""
+"""TF-IDF centroids, implicit's ALS, LightFM and Surprise's SVD."""
 
 from functools import partial
 
@@ -51,6 +51,16 @@ class Centroid(Peer):
         return self.content @ (rated.T @ (history.rating - self.middle))
 
 
+class LikedCentroid(Peer):
+    """The sum of the liked documents' vectors, with nothing taken off for a dislike."""
+
+    def fit(self, users, rows, ratings):
+        self.centroids = self.likes @ self.content
+
+    def scores(self, user, history):
+        return self.content @ self.centroids[user].toarray()[0]
+
+
 class Als(Peer):
     def fit(self, users, rows, ratings):
         self.model = AlternatingLeastSquares(32, regularization=10, alpha=5, random_state=0)
@@ -89,6 +99,7 @@ class Svd(Peer):
 
 PEERS = {
     "TF-IDF centroid": Centroid,
+    "TF-IDF of likes": LikedCentroid,
     "implicit's ALS": Als,
     "LightFM": LightFm,
     "Surprise's SVD": Svd,
