@@ -10,7 +10,8 @@ from typing import Any
 from senserec import limits
 from senserec.api.field_names import ID_FIELD, TITLE_FIELDS, is_prose, is_title, words_of
 from senserec.api.fields import clean_id
-from senserec.api.settings import DEFAULT_SCALE, Scale, SlotKind
+from senserec.api.scale import Scale
+from senserec.api.settings import DEFAULT_SCALE, SlotKind
 
 PHRASE_FIELDS = {"keywords", "subject"}
 PROSE_WORDS = 5  # names and categories are shorter than this on average

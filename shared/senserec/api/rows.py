@@ -3,16 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from senserec import limits
 from senserec.api.fields import clean_id
+from senserec.api.scale import Scale
 from senserec.terms.slots import values_at
-
-if TYPE_CHECKING:  # settings hold filters, whose dates are read here
-    from senserec.api.settings import Scale
 
 _CONTAINERS = {dict, list}
 RATING_FIELDS = frozenset({"user", "document", "rating", "timestamp"})
@@ -111,12 +109,12 @@ def shown_time(seconds: float) -> float | str:
     return seconds if seconds < MILLISECONDS_FROM else iso_time(seconds)
 
 
-def outside(scale: "Scale") -> str:
+def outside(scale: Scale) -> str:
     return f"`rating` is outside the collection's scale, {scale.min:g} to {scale.max:g}"
 
 
 def check_rating(
-    row: Any, scale: "Scale", zero_is_view: bool = False
+    row: Any, scale: Scale, zero_is_view: bool = False
 ) -> tuple[str, str, float | None, float | None]:
     user, document = id_in(row, "user"), id_in(row, "document")
     rating, moment = row.get("rating"), row.get("timestamp")

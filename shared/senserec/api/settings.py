@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from senserec import limits
 from senserec.api.concepts import Concepts
 from senserec.api.fields import Id, Name, Pool, Strict
 from senserec.api.placements import PLACEMENTS, Placement, check_size
-from senserec.errors import Problem
+from senserec.api.scale import Scale
 from senserec.events import DEFAULT_WEIGHTS, TYPE_NAME
 from senserec.terms.languages import LANGUAGES
 from senserec.wsd.methods import DEFAULT_DISAMBIGUATOR, USES_NETWORK, WSD_SETTINGS
@@ -21,38 +21,12 @@ SynonymGroup = Annotated[list[Synonym], Field(min_length=2, max_length=limits.SY
 
 # An index is built for these settings. The others count as soon as they change.
 INDEXED = ("slots", "label", "wsd", "concepts", "language", "encoder")
-# Where liking starts when a scale does not say: 4 of 1 to 5, 4 of 0.5 to 5, 7 of 0 to 10.
-LIKE_SHARE = 0.7
 
 
 def check_disambiguator(name: str) -> str:
     if name not in WSD_SETTINGS:
         raise ValueError(f"must be one of {', '.join(WSD_SETTINGS)}")
     return name
-
-
-class Scale(Strict):
-    min: float = Field(ge=-1e9)
-    max: float = Field(le=1e9)
-    like: float = Field(0, description="The lowest rating that counts as liking.")
-
-    @model_validator(mode="after")
-    def _ordered(self) -> "Scale":
-        if "like" not in self.model_fields_set:
-            self.like = round(self.min + LIKE_SHARE * (self.max - self.min), 6)
-        if not self.min < self.like <= self.max:
-            raise ValueError("needs min < like <= max")
-        return self
-
-    def share(self, ratings: Any) -> Any:
-        """Ratings as numbers from 0 to 1: equation 5 of Semeraro et al. (2007)."""
-        return (ratings - self.min) / (self.max - self.min)
-
-    def require(self, low: float, high: float) -> None:
-        """Raise Problem unless the scale holds stored ratings with these extremes."""
-        if low < self.min or high > self.max:
-            detail = f"The stored ratings run from {low:g} to {high:g}; the scale must hold them."
-            raise Problem("scale_in_use", detail, 409)
 
 
 DEFAULT_SCALE = Scale(min=0, max=5, like=4)

@@ -7,7 +7,7 @@ a refund, never draws.
 import numba
 import numpy as np
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.runtime.records import record
 
 # Pairs are (by content, through other users). Chosen on folds 1 to 3 of films and books.

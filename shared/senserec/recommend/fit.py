@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.topk import top_k
 from senserec.index.weights import SlotSpace
 from senserec.ragged import bounds_of

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.index import derived
 from senserec.index.keys import Lookup
 from senserec.index.segment import Segment

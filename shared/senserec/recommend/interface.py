@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.vectors import Vectors
 
 # `interest` orders what to show next; `liking` orders documents that the user will see anyway.

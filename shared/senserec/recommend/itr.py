@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.index import Index
 from senserec.index.postings import dot_cells
 from senserec.recommend.interface import Attribution, Goal, Ratings

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.keys import Lookup
 from senserec.index.weights import SlotSpace
 from senserec.models.transitions import Sequences

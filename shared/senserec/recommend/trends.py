@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.keys import text_keys
 
 HOUR = 3_600

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from senserec.api.settings import Scale
+from senserec.api.scale import Scale
 from senserec.index.segment import Segment
 from senserec.index.vectors import Vectors
 from senserec.index.weights import SlotSpace
