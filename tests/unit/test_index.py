@@ -12,10 +12,11 @@ from senserec.index import merging
 from senserec.index.amendments import read_amendments
 from senserec.index.filters import matching
 from senserec.index.index import Index
-from senserec.index.keys import Lookup
+from senserec.index.keys import Lookup, find
 from senserec.index.postings import add_postings
 from senserec.index.segment import make_segment, make_tombstones
 from senserec.index.topk import top_k
+from senserec.ragged import bounds_of
 from senserec.runtime import records
 from senserec.terms.bags import COUNTS, Analysis, analyze_documents
 from senserec.terms.features import Kind, group_of, kind_of, term_keys
@@ -172,3 +173,14 @@ def test_a_file_is_let_go_with_its_record_and_needs_no_collector():
         assert [each() for each in held] == [None, None]
     finally:
         gc.enable()
+
+
+@given(st.integers(0, 2**32), st.booleans())
+def test_keys_are_found_in_their_last_run_in_whatever_order_they_are_asked(seed, ascending):
+    rng = np.random.default_rng(seed)
+    runs = [np.unique(rng.integers(-500, 500, rng.integers(400))) for _ in range(3)]
+    keys, wanted = np.concatenate(runs), rng.integers(-510, 510, rng.integers(600))
+    wanted = np.sort(wanted) if ascending else wanted
+    last = {key: place for place, key in enumerate(keys.tolist())}
+    found = find(keys, bounds_of([*map(len, runs)]), wanted)
+    assert found.tolist() == [last.get(key, -1) for key in wanted.tolist()]

@@ -20,17 +20,21 @@ from senserec.ragged import bounds_of, gather
 from senserec.terms.features import GROUPS, without_group
 
 Model = TypeVar("Model")
+Part = TypeVar("Part")
 
-# By segment, then by model, then by function. An entry goes when either of the first two does.
-_derived: WeakKeyDictionary[Segment, WeakKeyDictionary[Any, dict[Any, Any]]] = WeakKeyDictionary()
+# By part of an index, by model and by function. An entry goes when its part or model does.
+_derived: WeakKeyDictionary[Any, WeakKeyDictionary[Any, dict[Any, Any]]] = WeakKeyDictionary()
 
 
-def derived(segment: Segment, model: Model, compute: Callable[[Segment, Model], Any]) -> Any:
-    """`compute(segment, model)`, done once. So a write costs only what its own segment does."""
-    known = _derived.setdefault(segment, WeakKeyDictionary()).setdefault(model, {})
-    if compute not in known:
-        known[compute] = compute(segment, model)
-    return known[compute]
+def _kept(part: Any, model: Any) -> dict[Any, Any]:
+    return _derived.setdefault(part, WeakKeyDictionary()).setdefault(model, {})
+
+
+def derived(part: Part, model: Model, compute: Callable[[Part, Model], Any]) -> Any:
+    """`compute(part, model)`, done once. So a write costs only what its own segment does."""
+    if compute not in (kept := _kept(part, model)):
+        kept[compute] = compute(part, model)
+    return kept[compute]
 
 
 class _Layer(NamedTuple):
@@ -196,36 +200,42 @@ class Index:
         return Values(*map(np.concatenate, zip(*parts, strict=True)))
 
     def by_row(self, model: Model, compute: Callable[[Segment, Model], np.ndarray]) -> np.ndarray:
-        """What `compute` gives for each row of a segment, for every row. See `derived`."""
-        return np.concatenate([derived(segment, model, compute) for segment in self._parts])
+        """What `compute` gives for each segment, joined on its last axis, which is by row.
 
-    def by_feature(
-        self, model: Model, compute: Callable[[Segment, Model], np.ndarray]
-    ) -> np.ndarray:
-        """What `compute` gives for each feature of a segment, for every feature."""
-        pairs = zip(self._parts, self._layers, strict=True)
-        return np.concatenate([derived(s, model, compute)[at.numbering.new] for s, at in pairs])
+        Callers share it. See `derived`.
+        """
+        if compute not in (kept := _kept(self, model)):
+            whole = np.concatenate([derived(each, model, compute) for each in self._parts], -1)
+            # Segments keep views of the whole, so that nothing is held twice.
+            parts = np.split(whole, self.starts[1:-1], -1)
+            for segment, part in zip(self._parts, parts, strict=True):
+                _kept(segment, model)[compute] = part
+            kept[compute] = whole
+        return kept[compute]
+
+    def _by_feature(self, model: Lookup, compute: Callable[[Numbering, Lookup], Any]) -> np.ndarray:
+        return np.concatenate([derived(at.numbering, model, compute) for at in self._layers])
 
     def document_places(self, documents: Lookup) -> np.ndarray:
         """Each row's place in a model, or -1."""
-        return self.by_row(documents, _document_places)
+        return self.by_row(documents, document_places)
 
     def feature_places(self, features: Lookup) -> np.ndarray:
         """Each feature's place in a model of features, or -1."""
-        return self.by_feature(features, feature_places)
+        return self._by_feature(features, _feature_places)
 
     def term_places(self, terms: Lookup) -> np.ndarray:
         """The place of each feature's term in a model of terms, or -1."""
-        return self.by_feature(terms, _term_places)
+        return self._by_feature(terms, _term_places)
 
 
-def _document_places(segment: Segment, documents: Lookup) -> np.ndarray:
+def document_places(segment: Segment, documents: Lookup) -> np.ndarray:
     return documents.find(segment.id_keys)
 
 
-def feature_places(segment: Segment, features: Lookup) -> np.ndarray:
-    return features.find(segment.features.keys)
+def _feature_places(numbering: Numbering, features: Lookup) -> np.ndarray:
+    return features.find(numbering.keys)
 
 
-def _term_places(segment: Segment, terms: Lookup) -> np.ndarray:
-    return terms.find(without_group(segment.features.keys))
+def _term_places(numbering: Numbering, terms: Lookup) -> np.ndarray:
+    return terms.find(without_group(numbering.keys))

@@ -8,6 +8,8 @@ from xxhash import xxh3_64_intdigest
 
 from senserec.runtime.records import record
 
+_NEAR = 48  # keys that are compared at once, as vectors
+
 
 def text_keys(texts: Iterable[str]) -> np.ndarray:
     """int64 hashes. Among a million ids, two share one with a chance of 3 in 100 million."""
@@ -44,9 +46,11 @@ def find(keys: np.ndarray, runs: np.ndarray, wanted: np.ndarray) -> np.ndarray:
             if places[number] >= 0:
                 continue
             # Wanted keys often ascend too, and the next is then a few places on.
-            near = min(at + 32, end)
-            if at < near and keys[at] <= key <= keys[near - 1]:
-                at = lower_bound(keys, at, near, key)
+            if first < at <= end - _NEAR and keys[at - 1] < key <= keys[at + _NEAR - 1]:
+                below = 0
+                for step in range(_NEAR):
+                    below += keys[np.uint64(at + step)] < key
+                at += below
             else:
                 at = lower_bound(keys, first, end, key)
             if at < end and keys[at] == key:

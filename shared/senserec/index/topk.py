@@ -1,5 +1,7 @@
 """Picking the highest scores, in an order that every replica and every page agrees on."""
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -8,7 +10,7 @@ _SPARE = 8  # the least room for candidates beyond those that are kept
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _partition(values: np.ndarray, ties: np.ndarray, places: np.ndarray, low: int, end: int) -> int:
+def _partition(values: np.ndarray, ties: np.ndarray, places: np.ndarray, low: int, end: int) -> Any:
     """Put what is better than a pivot before it, and give the pivot's place."""
     # By a hash of the span, so that scores which come in order cost no more than others.
     pivot = np.uint64(low + (low * 40_503 + end * 2_654_435_761 >> 7) % (end - low))

@@ -2,8 +2,8 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -22,7 +22,8 @@ def idf(frequency: np.ndarray | float, documents: int) -> np.ndarray:
     return np.log(np.float32(documents + 1) / (having + np.float32(0.5)))
 
 
-class Numbering(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Numbering:
     """A feature is numbered in the oldest segment that has it."""
 
     numbers: np.ndarray  # int32, for each of the segment's features

@@ -50,10 +50,14 @@ def shortness(length: float) -> float:
     return SHORT_HISTORY / (SHORT_HISTORY + length)
 
 
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def document_gates(counts: np.ndarray) -> np.ndarray:
     """(3, documents) float32, for documents with no, few and many ratings."""
-    few = FEW_RATINGS / (FEW_RATINGS + np.maximum(counts - 1, 0))
-    return np.array([counts == 0, few * (counts > 0), 1 - few], np.float32)
+    gates = np.empty((3, len(counts)), np.float32)
+    for at, count in enumerate(counts):
+        few = np.float32(FEW_RATINGS / (FEW_RATINGS + max(count - 1, 0)))
+        gates[0, at], gates[1, at], gates[2, at] = count == 0, few * (count > 0), 1 - few
+    return gates
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

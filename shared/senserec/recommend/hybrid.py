@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from senserec.api.scale import Scale
-from senserec.index.index import derived
+from senserec.index.index import derived, document_places
 from senserec.index.keys import Lookup
 from senserec.index.segment import Segment
 from senserec.index.weights import SlotSpace
@@ -73,35 +73,28 @@ def unfitted_model(
     )
 
 
-def _items(segment: Segment, items: Lookup) -> np.ndarray:
-    return items.find(segment.id_keys)
-
-
 def _standing(segment: Segment, model: HybridModel) -> np.ndarray:
-    """(rows, 2 or 4): the part of the interest that all users share.
+    """(2 or 4, rows): the part of the interest that all users share.
 
     That is for a long and a short history without an order, and then for those with one.
     """
-    items = derived(segment, model.items, _items)
+    items = derived(segment, model.items, document_places)
     weights = np.concatenate([model.blend.interest, model.blend.next][: 1 + model.ordered])[:, :, 0]
     sums = np.repeat(weights[:, :, :1], len(segment), axis=2)
     for name, fitted in model.signals.items():
         if (values := SIGNALS[name].standing(segment, items, fitted)) is not None:
             sums += weights[:, :, slice(*model.spans[name])] @ values
-    return (sums * document_gates(model.counts[items])).sum(axis=1).T
+    return (sums * document_gates(model.counts[items])).sum(axis=1)
 
 
 class Ranker:
     def __init__(self, space: SlotSpace, scale: Scale, model: HybridModel) -> None:
         space = model.emphasis.on(space)
         self.space, self.scale, self.model = space, scale, model
-        self.items = space.index.by_row(model.items, _items)
+        self.items = space.index.document_places(model.items)
         self.linked = np.where(self.items < model.linked, self.items, np.int32(-1))
-        self.gates = document_gates(model.counts)
-        self.linked_gates = np.ascontiguousarray(self.gates[:, : model.linked])
-        # By item: its users, as a share of the most taken one's. So `novelty` holds back the famous
-        # and does little for the obscure.
-        self.fame = model.counts / max(model.counts.max(), 1)
+        self.linked_gates = document_gates(model.counts[: model.linked])
+        self._most_users = max(model.counts.max(), 1)
         self.columns, _ = lay_out(space, model.ordered)
         parts = [column.part for column in self.columns]
         self.parts = np.equal.outer(["other_users", "baseline"], parts).astype(np.float32)
@@ -112,10 +105,15 @@ class Ranker:
                 made[name] = signal(context, model.signals.get(name))
         self.signals = [(name, made[name], slice(*model.spans[name])) for name in made]
 
+    def fame(self, items: np.ndarray | slice) -> np.ndarray:
+        """Each item's users, as a share of the most taken one's. So `novelty` holds back the famous
+        and does little for the obscure."""
+        return self.model.counts[items] / self._most_users
+
     @cached_property
     def standing(self) -> np.ndarray:
         """(2 or 4, rows) float32"""
-        return np.ascontiguousarray(self.space.index.by_row(self.model, _standing).T)
+        return self.space.index.by_row(self.model, _standing)
 
     @cached_property
     def linked_rows(self) -> np.ndarray:

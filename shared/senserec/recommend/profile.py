@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from senserec.index.keys import Lookup
-from senserec.recommend.blend import apply_blend, shortness
+from senserec.recommend.blend import apply_blend, document_gates, shortness
 from senserec.recommend.estimate import Estimate
 from senserec.recommend.hybrid import Ranker
 from senserec.recommend.interface import Attribution, Goal, Ratings
@@ -107,7 +107,8 @@ class HybridProfile:
         values[0] = 1
         for name, signal, span in ranker.signals:
             signal.score(user.states[name], user, batch, values[span])
-        return HybridScores(self, rows, batch, ranker.gates.take(items, 1), values)
+        gates = document_gates(ranker.model.counts.take(items))
+        return HybridScores(self, rows, batch, gates, values)
 
     def is_rough(self, rows: np.ndarray) -> bool:
         return int(np.count_nonzero(self.ranker.linked.take(rows) < 0)) > ROUGH_SHARE * len(rows)
@@ -117,7 +118,7 @@ class HybridProfile:
         standing = _mix_rows(ranker.standing[2 * self.ordered :], self.short)
         blend = self.weights["interest"], ranker.model.blend.curvature
         estimate = Estimate(standing, ranker.linked_gates, *blend)
-        estimate.add_to_linked(-self.penalty * ranker.fame[: ranker.model.linked])
+        estimate.add_to_linked(-self.penalty * ranker.fame(slice(ranker.model.linked)))
         for name, signal, span in ranker.signals:
             signal.offer(user.states[name], user, estimate, span.start)
         return estimate.finish(ranker.space, ranker.linked_rows, effort)
@@ -157,7 +158,7 @@ class HybridScores(NamedTuple):
         return scores - self._penalties() if goal == "interest" else scores
 
     def _penalties(self) -> np.ndarray:
-        return self.profile.penalty * self.profile.ranker.fame.take(self.batch.items)
+        return self.profile.penalty * self.profile.ranker.fame(self.batch.items)
 
     def attribution(self, goal: Goal) -> Attribution:
         ranker, user, counts = self.profile.ranker, self.profile.user, self.batch.counts
