@@ -55,9 +55,9 @@ def new_database(request, tmp_path_factory):
 
 def group_of(item):
     """One worker runs a whole group, so what its tests share is started only once."""
-    if "system" in item.fixturenames:
-        return item.callspec.params["new_database"]
     folder = item.path.parent.name
+    if folder == "e2e" and "system" in item.fixturenames:
+        return item.callspec.params["new_database"]
     return folder if folder in LONG_GROUPS else f"{folder}/{item.path.stem}"
 
 
