@@ -211,3 +211,24 @@ def test_a_certificate_is_checked_unless_the_url_says_otherwise(places):
         check_redis(url)
     with make_celery(url).connection() as connection, pytest.raises(Exception, match="certificate"):
         connection.connect()
+
+
+@pytest.mark.parametrize(
+    ("crowd", "waiting", "lingered", "leaves"),
+    [
+        (0, 1, False, True),
+        (4, 1, False, True),
+        (32, 13, False, False),
+        (32, 14, False, True),
+        (32, 1, True, True),
+    ],
+)
+def test_a_read_waits_for_company_only_in_a_crowd(crowd, waiting, lingered, leaves):
+    line = asking._Line(crowd, [None] * waiting, lingered=lingered)
+    assert line.may_leave(workers=2, heavy=False) == leaves
+
+
+def test_a_read_leaves_alone_once_the_crowd_has_gone(asker, threads, monkeypatch):
+    monkeypatch.setattr(asking, "OVERTAKE_SECONDS", 3_600)
+    monkeypatch.setattr(asker, "_crowds", {asking.Route("recommender", "left", False): 32})
+    assert threads.submit(ask, asker, "light", "left").result(20)[1]["batch"] == ["leftlight"]

@@ -1,11 +1,10 @@
 """The worker's side of a read. Messages are answered on threads, so none holds up the queue."""
 
 import logging
-import threading
 import time
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import msgpack
@@ -59,15 +58,23 @@ class Answerer:
         self.broker, self.reader = broker, reader
         self._light = ThreadPoolExecutor(LIGHT_THREADS, "light reads")
         self._heavy = ThreadPoolExecutor(HEAVY_AT_ONCE, "heavy reads")
-        self._turn = threading.Lock()
+        self._leading: Future[None] | None = None  # the light message that was last waited for
         self._taken: deque[str] = deque(maxlen=256)  # to know a message that is sent again
 
     def take(self, reply: str, reads: list[tuple[str, str, bytes]], heavy: bool) -> None:
-        """Start on a message, and return at once. The gateway bounds how many are on their way."""
-        if reply not in self._taken:
-            self._taken.append(reply)
-            threads, batch = self._heavy if heavy else self._light, [Read(*read) for read in reads]
-            threads.submit(self._reply, reply, batch, heavy, time.monotonic() + DEADLINE_SECONDS)
+        """Start on a message. The gateway bounds how many are on their way.
+
+        It waits for a light one, so the next goes to a worker that is free, and two do not spend
+        their time passing the GIL. It does not wait long, nor while a slow one is being overtaken.
+        """
+        if reply in self._taken:
+            return
+        self._taken.append(reply)
+        threads, batch = self._heavy if heavy else self._light, [Read(*read) for read in reads]
+        work = threads.submit(self._reply, reply, batch, time.monotonic() + DEADLINE_SECONDS)
+        if not heavy and (self._leading is None or self._leading.done()):
+            self._leading = work
+            wait([work], OVERTAKE_SECONDS)
 
     def _answers(self, reads: Sequence[Read]) -> list[Answer]:
         try:
@@ -76,16 +83,10 @@ class Answerer:
         except Exception as error:
             return [refusal(_as_problem(reads[0], error))] * len(reads)
 
-    def _reply(self, reply: str, reads: Sequence[Read], heavy: bool, deadline: float) -> None:
+    def _reply(self, reply: str, reads: Sequence[Read], deadline: float) -> None:
         if time.monotonic() > deadline:
             return  # nobody waits for it any more
-        # Light messages take turns: two at once would spend their time passing the GIL.
-        has_turn = not heavy and self._turn.acquire(timeout=OVERTAKE_SECONDS)
-        try:
-            answers = msgpack.packb(self._answers(reads))
-        finally:
-            if has_turn:
-                self._turn.release()
+        answers = msgpack.packb(self._answers(reads))
         try:
             with self.broker.redis.pipeline(transaction=False) as calls:
                 calls.rpush(reply, answers).expire(reply, DEADLINE_SECONDS).execute()

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgpack
+from cachetools import TTLCache
 
 from senserec.errors import Problem
 from senserec.ledger.lanes import split_pool
@@ -27,6 +28,11 @@ from senserec.messaging.reads import (
 
 POLL_SECONDS = 0.5
 BATCH = 64  # past this, a message's own cost is under a hundredth of its reads'
+# A message costs as much as five searches. So under load a line waits for this much of a worker's
+# share of the reads that are under way, and so long for each of them. With a few it never waits.
+GATHERED, LINGER_SECONDS = 0.9, 0.0005
+FORGETTING = 0.9  # what each message leaves of the memory of a crowd
+KEPT_CROWDS = 1024
 # Messages on their way to each worker, for one collection, once the slow ones are overtaken.
 MOST_TRAVELLING = 4
 # A waiting read takes one of the gateway's threads, and the other collections need theirs.
@@ -45,11 +51,11 @@ class Route(NamedTuple):
 
 
 class _Waiter:
-    __slots__ = ("answer", "carries", "overdue", "read", "woken")
+    __slots__ = ("answer", "carries", "read", "woken")
     answer: Answer
 
     def __init__(self, read: Read) -> None:
-        self.read, self.overdue = read, False
+        self.read = read
         self.carries: list[_Waiter] = []
         self.woken = threading.Lock()  # held until there is an answer, or a batch to carry
         self.woken.acquire()
@@ -57,18 +63,34 @@ class _Waiter:
 
 @dataclass
 class _Line:
+    crowd: float  # about the most reads that have lately been under way at once
     waiting: list[_Waiter] = field(default_factory=list)
     travelling: int = 0  # messages
-    last_size: int = 0
+    carried: int = 0  # their reads
+    # Whether the first waiter has given up on company, and then on the messages before it.
+    lingered: bool = False
+    overdue: bool = False
+
+    def share(self, workers: int) -> int:
+        """How many reads are worth waiting for. A lone worker too is kept busy by two messages."""
+        return min(int(GATHERED * self.crowd / max(workers, 2)), BATCH)
 
     def may_leave(self, workers: int, heavy: bool) -> bool:
         if heavy:
             return self.travelling < HEAVY_AT_ONCE * workers
-        if self.waiting[0].overdue:
+        if self.overdue:
             return self.travelling < MOST_TRAVELLING * workers
-        # One more message keeps a worker from idling between two. It waits to be as large as the
-        # last, because a worker answers a large batch for much less than two small ones.
-        return self.travelling < workers + (len(self.waiting) >= self.last_size)
+        if len(self.waiting) >= self.share(workers):
+            return self.travelling <= workers  # one more keeps a worker from idling between two
+        return self.lingered and self.travelling < workers
+
+    def depart(self, size: int) -> list[_Waiter]:
+        self.crowd = max(self.carried + len(self.waiting), FORGETTING * self.crowd)
+        batch, self.waiting = self.waiting[:size], self.waiting[size:]
+        self.travelling, self.carried = self.travelling + 1, self.carried + len(batch)
+        if not self.waiting:
+            self.lingered = self.overdue = False
+        return batch
 
 
 def _busy(lane: str) -> Problem:
@@ -90,20 +112,24 @@ class Asker:
         self.broker = broker
         self._lock = threading.Lock()  # guards the lines
         self._lines: dict[Route, _Line] = {}
+        self._crowds: TTLCache[Route, float] = TTLCache(KEPT_CROWDS, OVERTAKE_SECONDS)
         self._staffing, self._counted = Counter[str](), 0.0
 
     def ask(self, lane: str, read: Read, heavy: bool = False) -> Answer:
         """A heavy read travels alone, and the worker answers it beside the light ones."""
         route, waiter = Route(lane, read.collection, heavy), _Waiter(read)
         with self._lock:
-            line = self._lines.get(route) or self._lines.setdefault(route, _Line())
+            if (line := self._lines.get(route)) is None:
+                line = self._lines[route] = _Line(self._crowds.get(route, 0))
             if heavy and len(line.waiting) >= MOST_HEAVY_WAITING:
                 detail = "Too many large reads are waiting. Send fewer at once."
                 raise Problem("service_busy", detail, 503)
             line.waiting.append(waiter)
+            is_first = len(line.waiting) == 1
             self._send_off(route, line)
-        if not waiter.woken.acquire(timeout=OVERTAKE_SECONDS):
-            self._wait_overdue(route, line, waiter)
+        linger = LINGER_SECONDS * line.share(self._staffing[lane])
+        if not (is_first and self._linger(route, line, waiter, linger)):
+            self._wait(route, line, waiter)
         if waiter.carries:
             self._carry(route, line, waiter)
         return waiter.answer
@@ -112,14 +138,23 @@ class Asker:
         """Hand each batch that may leave to its newest waiter, whose thread is often this one."""
         size = 1 if route.heavy else BATCH
         while line.waiting and line.may_leave(self._staffing[route.lane] or 1, route.heavy):
-            batch, line.waiting = line.waiting[:size], line.waiting[size:]
-            line.travelling, line.last_size = line.travelling + 1, len(batch)
+            batch = line.depart(size)
             batch[-1].carries = batch
             batch[-1].woken.release()
 
-    def _wait_overdue(self, route: Route, line: _Line, waiter: _Waiter) -> None:
+    def _linger(self, route: Route, line: _Line, waiter: _Waiter, seconds: float) -> bool:
+        """Whether the waiter was woken in that time."""
+        if not (is_woken := waiter.woken.acquire(timeout=seconds)):
+            with self._lock:
+                line.lingered |= waiter in line.waiting
+                self._send_off(route, line)
+        return is_woken
+
+    def _wait(self, route: Route, line: _Line, waiter: _Waiter) -> None:
+        if waiter.woken.acquire(timeout=OVERTAKE_SECONDS):
+            return
         with self._lock:
-            waiter.overdue = True
+            line.overdue |= waiter in line.waiting
             self._send_off(route, line)
         if not waiter.woken.acquire(timeout=DEADLINE_SECONDS):
             with self._lock:
@@ -139,10 +174,10 @@ class Asker:
             answers = [refusal(redis_unavailable(error))] * len(batch)
         finally:
             with self._lock:
-                line.travelling -= 1
+                line.travelling, line.carried = line.travelling - 1, line.carried - len(batch)
                 self._send_off(route, line)
-                if not line.travelling:
-                    del self._lines[route]
+                if not (line.travelling or line.waiting):
+                    self._crowds[route] = self._lines.pop(route).crowd
             answers = answers or [refusal(_busy(route.lane))] * len(batch)
             for waiter, answer in zip(batch, answers, strict=True):
                 waiter.answer = answer
