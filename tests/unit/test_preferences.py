@@ -191,3 +191,19 @@ def test_a_negation_reaches_as_far_as_a_reader_would_take_it(text, unwanted):
 )
 def test_any_text_may_be_an_interest(films, text):
     assert len(recommend(films, interests=text, boost=[text[:500]], mute=["word:"])) == len(FILMS)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "unwanted"),
+    [
+        ("es", "comedias, pero sin terror ni guerra", ["terror", "guerra"]),
+        ("de", "Krimis und Komödien, kein Horror", ["Horror"]),
+        ("de", "Krimis ja, aber Horror nicht", ["Horror"]),
+        ("fr", "des polars mais pas d'horreur", ["d'horreur"]),
+        ("ru", "комедии без насилия", ["насилия"]),
+        ("pt", "filmes no Brasil", []),
+        ("en", "sin city", []),
+    ],
+)
+def test_a_negation_is_read_in_the_language_of_the_wish(language, text, unwanted):
+    assert [wish.text for wish in read_wishes(text, language) if not wish.wanted] == unwanted

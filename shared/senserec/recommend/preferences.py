@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +15,11 @@ from senserec.index.topk import top_k
 from senserec.recommend.dense import near_wish
 from senserec.recommend.interests import Match, match_wish
 from senserec.recommend.interface import Profile
-from senserec.recommend.mentions import of_concept
+from senserec.recommend.mentions import languages_of, of_concept
 from senserec.recommend.pages import PRUNING, Scorer, all_rows
 from senserec.recommend.wishes import read_wishes
 from senserec.terms.glossary import Glossary
+from senserec.terms.languages import detect_language
 
 Json = dict[str, Any]
 
@@ -105,6 +107,10 @@ class Preferences:
             KEPT_BYTES, lambda found: min(1_000 + 12 * len(_rows(found.matches)), KEPT_BYTES)
         )
 
+    @cached_property
+    def _languages(self) -> list[str]:
+        return languages_of(self.index)
+
     def _cached(self, find: Callable[[str], _Found], text: str) -> _Found:
         with self._lock:
             found = self._kept.get((find.__name__, text))
@@ -139,7 +145,10 @@ class Preferences:
 
     def _interests(self, text: str, standings: _Standings) -> Iterator[tuple[str, str, Match]]:
         top = standings.best()[0]
-        for wish in read_wishes(text)[:MOST_WISHES]:
+        main, *others = self._languages
+        for wish in read_wishes(text, detect_language(text, main) if others else main)[
+            :MOST_WISHES
+        ]:
             if not (matches := self._cached(self._wish, wish.text).matches):
                 continue
             fit = np.bincount(_rows(matches), np.concatenate([match.shares for match in matches]))

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from senserec.recommend.negations import with_english_joints
+from senserec.terms.languages import ENGLISH
+
 _CLAUSE_END = re.compile(r"[;!?\n]|\.(?!\w)(?<!\b\w\.)|\s[-–—]\s|\b(?:but|though|however)\b", re.I)
 _NEGATION = re.compile(
     r"""\b(?: no(?![-.]|\s+\d) | not(?!\s+(?:only|just)\b) | never | none | nothing | neither
@@ -45,7 +48,8 @@ def _in_clause(clause: str) -> list[Wish]:
     return wishes
 
 
-def read_wishes(interests: str) -> list[Wish]:
+def read_wishes(interests: str, language: str = ENGLISH) -> list[Wish]:
+    interests = with_english_joints(interests, language)
     for pattern, replacement in _TURNS:
         interests = pattern.sub(replacement, interests)
     wishes = [wish for clause in _CLAUSE_END.split(interests) for wish in _in_clause(clause)]
