@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from time import time
+from typing import Any
 
 from sqlalchemy import Row
 
@@ -11,20 +12,24 @@ from senserec.insights.counts import Counts, Key
 from senserec.insights.tally import Tally
 from senserec.storage import insights
 from senserec.storage.database import UNAVAILABLE, Database
+from senserec_recommender.pooling import SharedSearches
 
 FLUSH_SECONDS = 2  # a recommender that is killed loses the counts of about this long
 IDLE_SECONDS = 3_600  # then a collection's tally is dropped, as it may have been deleted
 
 
 class Tallies:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, redis: Any = None) -> None:
+        """With `redis`, searches are judged together with the other recommenders'."""
+        self._redis = redis
         self._database, self._flushing = database, threading.Lock()
         self._tallies: dict[int, Tally] = {}  # by collection
         self._unwritten: dict[int, dict[Key, Counts]] = {}
 
     def of(self, head: Row) -> Tally:
         if (tally := self._tallies.get(head.id)) is None:
-            tally = self._tallies.setdefault(head.id, Tally(head.answer_secret))
+            pool = self._redis and SharedSearches(self._redis, head.id, FLUSH_SECONDS)
+            tally = self._tallies.setdefault(head.id, Tally(head.answer_secret, pool))
         return tally
 
     def _write(self, collection: int) -> None:

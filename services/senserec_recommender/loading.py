@@ -63,12 +63,13 @@ class Loader:
         mirror: Mirror,
         idle_seconds: float,
         on_load: Callable[[str], None] = lambda name: None,
+        tallies: Tallies | None = None,
     ) -> None:
         """`on_load` is told a collection's name as its first read begins."""
         self._on_load = on_load
         self.database, self._mirror, self._idle_seconds = database, mirror, idle_seconds
         self._loaded: dict[int, _Loaded] = {}  # by index
-        self.tallies = Tallies(database)
+        self.tallies = tallies or Tallies(database)
 
     def open(self, connection: Connection, head: Row) -> tuple[Catalogue, SqlStore]:
         """With every write that `head` counts."""

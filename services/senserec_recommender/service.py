@@ -12,7 +12,7 @@ from senserec.runtime.warming import warm_language
 from senserec.storage.mirror import Mirror
 from senserec.wsd.methods import DEFAULT_DISAMBIGUATOR
 from senserec_recommender.batches import recommend_batch
-from senserec_recommender.counting import FLUSH_SECONDS
+from senserec_recommender.counting import FLUSH_SECONDS, Tallies
 from senserec_recommender.loading import Loader
 from senserec_recommender.reading import answer_reads
 from senserec_recommender.warming import warm
@@ -21,8 +21,8 @@ FOLLOW_SECONDS = 0.25
 
 
 def _tell_next(worker: Worker, collection: str) -> None:
-    """Recommenders take messages in turn, so the next one loads the collection meanwhile, and tells
-    the one after it. Then only one read waits for the loading."""
+    """This one is busy, so another takes the message, loads the collection meanwhile, and tells
+    the next. Then only one read waits for the loading."""
     reads = [Read("recommend", collection, b'{"ratings": [], "limit": 1, "insights": false}')]
     with suppress(*REDIS_DOWN):
         worker.broker.redis.lpush(
@@ -41,6 +41,7 @@ def duties(worker: Worker) -> Duties:
         Mirror(worker.config),
         worker.config.idle_seconds,
         partial(_tell_next, worker),
+        Tallies(worker.database, worker.broker.redis),
     )
     atexit.register(loader.tallies.flush_at_exit)
     return Duties(

@@ -6,8 +6,13 @@ import pytest
 import sqlalchemy as sa
 
 from harness.bench import C
+from harness.servers import eventually
+from senserec.api.retrieval import SearchRequest
+from senserec.insights import tally
 from senserec.insights.answer_ids import origin_of
+from senserec.insights.cohorts import NO_COHORT
 from senserec.storage import insights, schema
+from senserec_recommender import counting
 from senserec_scheduler.sweeping import sweep
 
 NOTES = [
@@ -127,3 +132,19 @@ def test_no_rate_passes_one_when_counts_were_lost(shop):
         react(shop, answer)
     [row] = report(shop)["items"]
     assert (row["answers"], row["click_rate"], row["click_rate_interval"][1]) == (1, 1, 1)
+
+
+def test_keystrokes_that_go_to_two_recommenders_count_as_one_search(shop, monkeypatch):
+    monkeypatch.setattr(counting, "FLUSH_SECONDS", 0.02)
+    monkeypatch.setattr(tally, "PAUSE_SECONDS", 0.3)
+    both = [counting.Tallies(shop.database, shop.backend.broker.redis) for _ in range(2)]
+    for end in range(1, 7):
+        typed = SearchRequest(query="barked"[:end], visit="v")
+        both[end % 2].of(shop.head()).count("search", typed, NO_COHORT, [{"id": "d0"}])
+
+    def reported():
+        for each in both:
+            each.flush()
+        return shop.http.get(f"{C}/insights").json["searches"]
+
+    assert [(each["query"], each["count"]) for each in eventually(reported)] == [("barked", 1)]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 PAUSE_SECONDS = 3  # someone who has typed nothing for this long has finished
 QUERY_CHARACTERS = 80  # the rest of a query is not kept
@@ -24,6 +24,18 @@ class Search(NamedTuple):
         return "" if _EMAIL.search(self.typed) else " ".join(self.typed.lower().split())
 
 
+class Pool(Protocol):
+    """Where several processes gather the searches that they have answered."""
+
+    lag: float  # seconds after which every one of them has put a search in
+
+    def put(self, searches: Sequence[Search]) -> bool:
+        """Whether they are in."""
+
+    def take(self, at_once: bool) -> list[Search] | None:
+        """All that are in, in no order. Unless `at_once`, None if it is another's turn."""
+
+
 def _abandoned(searches: Sequence[Search]) -> Iterator[int]:
     """Each search makes at most one earlier one abandoned: the longest that it continues, or one
     that it cuts short. Those without a person are anyone's, so of them only a miss is cut short."""
@@ -31,13 +43,13 @@ def _abandoned(searches: Sequence[Search]) -> Iterator[int]:
     previous: dict[tuple[str, str | None], int] = {}
     for place, (time, placement, person, typed, _, is_compared) in enumerate(searches):
         by_text = standing[box := (placement, person)]
-        texts = [typed[:end] for end in range(len(typed) - 1, 0, -1)]
-        if box in previous:
+        texts = [] if is_compared else [typed[:end] for end in range(len(typed) - 1, 0, -1)]
+        if box in previous and not is_compared:
             last = searches[previous[box]]
             is_cut = last.typed != typed and last.typed.startswith(typed)
             if is_cut and (person or (last.is_fruitless and last.typed[:-1] == typed)):
                 texts.insert(0, last.typed)
-        for places in filter(None, map(by_text.get, () if is_compared else texts)):
+        for places in filter(None, map(by_text.get, texts)):
             if time - searches[places[-1]].time <= PAUSE_SECONDS:
                 yield places.pop()
                 break

@@ -1,14 +1,16 @@
 """Counting a collection's answers in memory, until they are taken away to be stored."""
 
+import math
 import threading
 import time
 from collections import Counter, defaultdict
+from operator import attrgetter
 from typing import Any
 
 from senserec.api.selection import Selection
 from senserec.insights.answer_ids import DAY_SECONDS, new_id
 from senserec.insights.counts import Counts, Key
-from senserec.insights.searches import PAUSE_SECONDS, QUERY_CHARACTERS, Search, meant
+from senserec.insights.searches import PAUSE_SECONDS, QUERY_CHARACTERS, Pool, Search, meant
 from senserec.insights.sketch import sketch_of
 
 # Some seconds' reads come nowhere near these. They bound the memory while the database is away.
@@ -18,7 +20,8 @@ MOST_PLACEMENTS, MOST_SHOWN, MOST_SEARCHES = 500, 200_000, 20_000
 class Tally:
     """Threads may share it."""
 
-    def __init__(self, secret: str) -> None:
+    def __init__(self, secret: str, pool: Pool | None = None) -> None:
+        self._pool = pool
         self.secret, self._lock = secret, threading.Lock()
         self._lists: dict[Key, tuple[Counter[int], set[str]]] = {}  # answers, and what they showed
         self._shown, self.last_use = 0, time.time()
@@ -52,15 +55,28 @@ class Tally:
             self._lists, self._shown, self._searches = {}, 0, []
         taken: dict[Key, Counts] = defaultdict(Counts)
         taken |= {key: Counts(answers, sketch_of(ids)) for key, (answers, ids) in lists.items()}
-        recent, waiting = time.time() - PAUSE_SECONDS, []
-        for search in meant(searches):
-            if search.time > recent and not is_last:
-                waiting.append(search._replace(is_compared=True))
-            elif query := search.query:
-                counts = taken[int(search.time // DAY_SECONDS), search.placement]
-                counts.searches[query] += 1
-                if search.is_fruitless:
-                    counts.fruitless[query] += 1
-        with self._lock:
-            self._searches[:0] = waiting
+        pool = self._pool
+        if (pooled := pool.take(is_last) if pool else []) is None:
+            waiting = searches
+        else:
+            searches = sorted(pooled + searches, key=attrgetter("time"))
+            known = math.inf if is_last else time.time() - (pool.lag if pool else 0)
+            waiting = _count_searches(searches, known, taken)
+        if not (pool and pool.put(waiting)):
+            with self._lock:
+                self._searches[:0] = waiting
         return taken
+
+
+def _count_searches(searches: list[Search], known: float, into: dict[Key, Counts]) -> list[Search]:
+    """All searches until the time `known` are among them. Gives those that must wait."""
+    waiting = []
+    for search in meant([each for each in searches if each.time <= known]):
+        if search.time > known - PAUSE_SECONDS:
+            waiting.append(search if search.is_compared else search._replace(is_compared=True))
+        elif query := search.query:
+            counts = into[int(search.time // DAY_SECONDS), search.placement]
+            counts.searches[query] += 1
+            if search.is_fruitless:
+                counts.fruitless[query] += 1
+    return waiting + [each for each in searches if each.time > known]
