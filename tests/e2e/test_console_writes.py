@@ -13,7 +13,6 @@ from harness.console import (
     csv_file,
     import_file,
     lose_answer,
-    paused,
     rated,
     reload,
     settle,
@@ -40,7 +39,7 @@ def jobs_of(system, collection, kind):
 
 def test_ratings_given_while_the_trainer_is_paused_outlast_a_reload(page, system, shelf):
     visit(page, "explore", shelf)
-    with paused(system, "trainer"):
+    with system.paused("trainer"):
         for place in range(3):
             button(page, "4 of 5").nth(place).click()
         page.reload()
@@ -219,7 +218,7 @@ def test_nothing_of_the_admins_is_left_for_the_next_key(stranger, system, shelf,
 def test_a_cancelled_import_says_what_went_in_and_follows_its_retry(page, system, shelf):
     visit(page, "import", shelf)
     card = page.locator("li.panel", has_text="halted.csv").last
-    with paused(system, "tagger"):
+    with system.paused("tagger"):
         import_file(page, "Documents", csv_file("halted.csv", "id,title,summary\nx,New,A cat.\n"))
         expect(card).to_contain_text("queued")
         job = system.client.jobs.cancel(jobs_of(system, shelf, "import")[0]["id"])
@@ -231,7 +230,7 @@ def test_a_cancelled_import_says_what_went_in_and_follows_its_retry(page, system
 
 
 def test_small_writes_do_not_push_an_import_off_the_queues(page, system, shelf):
-    with paused(system, "tagger"):
+    with system.paused("tagger"):
         many = [{"id": f"m{n}", "title": "Tale"} for n in range(101)]
         job = shelf.add_documents(many, wait=False)["jobs"][0]["id"]
         for n in range(11):

@@ -1,6 +1,7 @@
 """`senserec.Engine` and a server, given the same calls."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pytest
 
@@ -114,9 +115,13 @@ def outcome(collection, call, number=float):
 
 def test_an_engine_answers_as_a_server_does(system):
     engine, served = Engine(), system.collection()
-    for call in CALLS:
-        # The two cut the index into other segments, so sums are rounded in another order.
-        expected = outcome(served, call, lambda value: pytest.approx(value, abs=1e-3))
+    # The two cut the index into other segments, so sums are rounded in another order.
+    about = partial(pytest.approx, abs=1e-3)
+    # The scheduler would have models fitted in any lull, and topics go on from the earlier fit.
+    with system.paused("scheduler"):
+        answers = [outcome(served, call, about) for call in CALLS]
+    system.wait_until_ready()
+    for call, expected in zip(CALLS, answers, strict=True):
         assert outcome(engine, call) == expected, call[0]
 
 

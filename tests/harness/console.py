@@ -4,14 +4,10 @@ import uuid
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
-import psutil
-from filelock import FileLock
 from playwright.sync_api import expect
 
-from harness.servers import eventually
 from harness.system import PATIENCE_MILLISECONDS
 from senserec_cli.sign_in import sign_in_link
-from senserec_cli.supervisor import SENSEREC, worker_command
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 NO_ANSWER = "net::ERR_"  # among a page's `refusals`, it allows requests that were cut off
@@ -113,16 +109,3 @@ def lose_answer(page, url):
 
     page.refusals.append(NO_ANSWER)
     page.route(url, cut, times=1)
-
-
-@contextmanager
-def paused(system, service):
-    """On SQLite. The worker is stopped while it cannot be holding the writers' lock."""
-    [worker] = system.children(*worker_command(service)[len(SENSEREC) :])
-    with FileLock(f"{system.settings['database_url'].removeprefix('sqlite:///')}.lock"):
-        worker.suspend()
-        eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
-    try:
-        yield
-    finally:
-        worker.resume()

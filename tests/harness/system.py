@@ -5,13 +5,16 @@ import signal
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager, nullcontext
 
 import httpx
 import psutil
+from filelock import FileLock
 
 from harness.servers import eventually, free_port
 from senserec import Client
 from senserec.runtime.folder import addresses
+from senserec_cli.supervisor import worker_command
 
 KEY = "the-admin-key-of-the-tests"
 PATIENCE_MILLISECONDS = 60_000  # of a browser
@@ -96,6 +99,20 @@ class System:
         """The gateway's process that answers requests."""
         [gateway] = self.children("gateway")
         return max(gateway.children(), key=lambda process: process.memory_info().rss)
+
+    @contextmanager
+    def paused(self, service):
+        """On SQLite, the worker is stopped while it cannot be holding the writers' lock."""
+        line = worker_command(service)
+        [worker] = self.children(*line[line.index("worker") :])
+        file = self.settings["database_url"].partition("sqlite:///")[2]
+        with FileLock(f"{file}.lock") if file else nullcontext():
+            worker.suspend()
+            eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
+        try:
+            yield
+        finally:
+            worker.resume()
 
     def stop(self):
         self.http.close()
