@@ -47,7 +47,7 @@ def _earlier(connection: Connection, mirror: Mirror, index: int) -> dict[str, Vi
 def _fit(
     database: Database, mirror: Mirror, head: Row, names: list[str]
 ) -> list[tuple[str, str | None, float]]:
-    """Each model's name, its file as a draft, and the processor time that it took."""
+    """Each model's name, its file as a draft, and how long it took."""
     with database.read() as connection:
         stored, index = segments.open_index(connection, mirror, head.index_id)
         needed = any(FITTERS[name].uses_feedback for name in names)
@@ -57,11 +57,11 @@ def _fit(
     catalogue = Catalogue(settings_of(head, stored), index, earlier)
 
     def fit_one(name: str) -> tuple[str, Any, float]:
-        start = time.thread_time()
+        start = time.perf_counter()
         fitted = fit_models(catalogue, feedback, [name])
         if name == "hybrid":
             _store_profiles(database, head, fitted, feedback)
-        return name, fitted.models.get(name), time.thread_time() - start
+        return name, fitted.models.get(name), time.perf_counter() - start
 
     with ThreadPoolExecutor(FITTED_AT_ONCE, "fits") as threads:
         made = list(threads.map(fit_one, names))

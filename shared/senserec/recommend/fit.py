@@ -1,5 +1,6 @@
 """Fitting the default ranker: once without some feedback, to learn the blend; then on all of it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -128,17 +129,23 @@ class _Judging:
         self.others[case.known] = self.others[wanted] = True
 
 
-def _learn_blend(
+def _judge(
     space: SlotSpace, scale: Scale, log: Log, model: HybridModel, rng: np.random.Generator
-) -> Blend:
+) -> _Judging | None:
+    """None if too few users have enough feedback to hide some."""
     holdout = Holdout(log, space.index.id_keys, ordered_users(log) & model.ordered, rng)
-    blend, judges = model.blend, len(holdout.judges) + holdout.runs.sum()
+    judges = len(holdout.judges) + holdout.runs.sum()
     if judges < CONFIG.fewest_lists or holdout.hidden.all():
-        return blend
+        return None
     ranker = Ranker(space, scale, fit_signals(space, scale, log.take(~holdout.hidden), model, rng))
     judging = _Judging(ranker, holdout.cold, rng)
     for case in holdout.cases():
         judging.add(case)
+    return judging
+
+
+def _learn_blend(judging: _Judging, scale: Scale, blend: Blend) -> Blend:
+    ranker = judging.ranker
     lists = {"interest": judging.interest.joined(), "next": judging.next.joined()}
     if choices := {goal: each for goal, each in lists.items() if each is not None}:
         curvature = max(choices.values(), key=lambda each: len(each.target)).curvature()
@@ -173,5 +180,8 @@ def fit_hybrid(space: SlotSpace, scale: Scale, log: Log, seed: int = 0) -> Hybri
         space, scale, ordered=int(ordered_users(log).sum()) >= CONFIG.fewest_ordered
     )
     model = replace(model, stamp=stamp, engagement=fit_engagement(scale, log.rating))
-    model = replace(model, blend=_learn_blend(space, scale, log, model, rng))
-    return fit_signals(space, scale, log, model, rng)
+    judging = _judge(space, scale, log, model, rng)
+    with ThreadPoolExecutor(1) as beside:
+        fitted = beside.submit(fit_signals, space, scale, log, model, rng)
+        blend = _learn_blend(judging, scale, model.blend) if judging else model.blend
+        return replace(fitted.result(), blend=blend)
