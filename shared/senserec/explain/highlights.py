@@ -113,9 +113,11 @@ class Highlighter:
         firsts = [0]
         for field in self._fields:
             value: Any = document.get(field)
-            texts += [value] if type(value) is str else values_at(document, field)
+            listed = [value] if type(value) is str else value
+            texts += listed if type(listed) is list else values_at(document, field)
             firsts.append(len(texts))
-        texts = ["" if text is None else str(text) for text in texts[:MOST_TEXTS]]
+        if {*map(type, texts := texts[:MOST_TEXTS])} != {str}:
+            texts = ["" if text is None else str(text) for text in texts]
         spans = self._spans(_BREAK.join(texts)[:DOCUMENT_CHARACTERS], patterns)
         starts = [0, *accumulate([len(text) + len(_BREAK) for text in texts])]
         for start, end in spans:

@@ -64,7 +64,9 @@ def bodies(connection: Connection, collection: int, ids: Sequence[str]) -> dict[
     return {
         name: body
         for chunk in in_lists(ids)
-        for name, body in connection.execute(_BODIES, {"collection": collection, "ids": chunk})
+        for name, body in connection.execute(
+            _BODIES, {"collection": collection, "ids": chunk}
+        ).all()
     }
 
 
