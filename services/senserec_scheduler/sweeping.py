@@ -3,7 +3,7 @@
 from bisect import bisect
 from itertools import accumulate, groupby
 from operator import itemgetter
-from time import sleep, time
+from time import time
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,13 +11,12 @@ import sqlalchemy as sa
 from senserec.api.insights import KEPT_DAYS, InsightsRequest
 from senserec.storage import events, feedback, results, schema, users
 from senserec.storage.collections import listing, lock
-from senserec.storage.database import Database
+from senserec.storage.database import Database, giving_way
 from senserec.storage.schema import collections, indexes, jobs, steps, withdrawals
 from senserec.storage.statements import delete_some, in_lists, is_blob
 
 # The most that one transaction deletes. SQLite overwrites every byte that it frees.
 ROWS, BYTES = 5_000, 8 << 20
-PAUSE_SECONDS = 0.02  # lets other writers have their turn
 # Withdrawals gather for this long, since carrying any out reads all of a collection's results.
 WITHDRAWAL_SECONDS = 300
 # Expired events gather for a hundredth of their life or for this long, since each deletion leaves
@@ -36,9 +35,8 @@ def _delete(database: Database, table: sa.Table, *where: Any, rows: int = ROWS) 
             if not (sizes := connection.scalars(sized).all()):
                 return
         fitting = max(bisect(list(accumulate(sizes)), BYTES), 1)
-        with database.write() as connection:
+        with giving_way(), database.write() as connection:
             delete_some(connection, table, fitting, *where)
-        sleep(PAUSE_SECONDS)
 
 
 def _delete_results(database: Database, *of_jobs: Any) -> None:
@@ -112,12 +110,11 @@ def _sweep_rating_tombstones(database: Database) -> None:
             with database.read() as connection:
                 if not connection.execute(sa.select(c.user).where(*which).limit(1)).first():
                     break
-            with database.write() as connection:
+            with giving_way(), database.write() as connection:
                 if (head := lock(connection, collection)) is None:
                     break
                 gone = delete_some(connection, schema.ratings, ROWS, *which)
                 users.forget_idle(connection, head, {key.user for key in gone})
-            sleep(PAUSE_SECONDS)
 
 
 def _expire_events(database: Database) -> None:
@@ -132,13 +129,12 @@ def _expire_events(database: Database) -> None:
                     due[head.id] = before, days
     for collection, (before, days) in due.items():
         while True:
-            with database.write() as connection:
+            with giving_way(), database.write() as connection:
                 locked = lock(connection, collection)
                 if locked is None or locked.settings.get("event_days") != days:
                     break
                 if not feedback.expire(connection, locked, before, EXPIRED_ROWS):
                     break
-            sleep(PAUSE_SECONDS)
 
 
 def _sweep_jobs(database: Database, job_days: float) -> None:

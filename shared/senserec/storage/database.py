@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 8
 WRITERS = 8  # at once on PostgreSQL, so that those who wait for a lock leave connections for reads
 # Free pages that SQLite may keep, and those that one turn gives back: 1 MB and 8 MB.
 SPARE_PAGES, VACUUMED_PAGES = 256, 2_048
-SHRINK_PAUSE_SECONDS = 0.02
+UPKEEP_REST = 4  # after a turn of upkeep, other writers get this many times as long
 
 # Faults of the database, not of the work: what met one is tried again.
 UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError, Timeout)
@@ -46,6 +46,14 @@ def unavailable(error: Exception) -> Problem:
     if getattr(cause, "sqlstate", "") == READ_ONLY or name.startswith("SQLITE_READONLY"):
         return _read_only()
     return Problem("database_unavailable", "The database is not answering. Try again shortly.", 503)
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Around one turn of upkeep, so that most live writes never meet it."""
+    start = time.monotonic()
+    yield
+    time.sleep(min(UPKEEP_REST * (time.monotonic() - start), 1))
 
 
 class Database:
@@ -183,7 +191,7 @@ class Database:
     def shrink(self) -> None:
         """Give SQLite's free pages and its log back to the file system, in short turns."""
         while self.file:
-            with self.read() as connection:
+            with giving_way(), self.read() as connection:
                 free, enabled = (
                     connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
                     for name in ("freelist_count", "auto_vacuum")
@@ -199,7 +207,6 @@ class Database:
                         driver.executescript(script)
                 finally:
                     driver.execute(f"PRAGMA busy_timeout={PATIENCE_SECONDS * 1000}")
-            time.sleep(SHRINK_PAUSE_SECONDS)
 
     def close(self) -> None:
         self.engine.dispose()
