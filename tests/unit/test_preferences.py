@@ -202,6 +202,12 @@ def test_any_text_may_be_an_interest(films, text):
         ("fr", "des polars mais pas d'horreur", ["d'horreur"]),
         ("ru", "комедии без насилия", ["насилия"]),
         ("pt", "filmes no Brasil", []),
+        ("pt", "no horror", ["horror"]),
+        ("de", "nicht nur Krimis", []),
+        ("de", "nichts außer Krimis", []),
+        ("de", "anything but horror", ["horror"]),
+        ("de", "Horror mag ich nicht und Krimis liebe ich", ["Horror mag ich"]),
+        ("fr", "ni horreur ni guerre", ["horreur", "guerre"]),
         ("en", "sin city", []),
     ],
 )

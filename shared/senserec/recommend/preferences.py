@@ -146,9 +146,8 @@ class Preferences:
     def _interests(self, text: str, standings: _Standings) -> Iterator[tuple[str, str, Match]]:
         top = standings.best()[0]
         main, *others = self._languages
-        for wish in read_wishes(text, detect_language(text, main) if others else main)[
-            :MOST_WISHES
-        ]:
+        language = detect_language(text, main) if others else main
+        for wish in read_wishes(text, language)[:MOST_WISHES]:
             if not (matches := self._cached(self._wish, wish.text).matches):
                 continue
             fit = np.bincount(_rows(matches), np.concatenate([match.shares for match in matches]))
