@@ -1,5 +1,7 @@
 """What is kept of batches, and for whom. The tests stand in for the recommender."""
 
+from contextlib import contextmanager
+
 import orjson
 import pytest
 import sqlalchemy as sa
@@ -95,7 +97,13 @@ def test_large_results_are_swept_a_few_bytes_at_a_time(bench, monkeypatch, cause
     batch(bench, "uvwxyz", a="x" * 1_000)
     left = [len(stored(bench))]
     monkeypatch.setattr(sweeping, "BYTES", 2_500)
-    monkeypatch.setattr(sweeping, "sleep", lambda _: left.append(len(stored(bench))))
+
+    @contextmanager
+    def counted():
+        yield
+        left.append(len(stored(bench)))
+
+    monkeypatch.setattr(sweeping, "giving_way", counted)
     if cause == "deletion":
         bench.reset()
     sweeping.sweep(bench.database, 0 if cause == "age" else 7)

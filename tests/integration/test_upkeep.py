@@ -3,7 +3,7 @@
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 import sqlalchemy as sa
@@ -254,7 +254,7 @@ def test_a_document_that_comes_back_while_its_tombstone_is_swept_stays(bench):
 
 
 def test_sweeping_ten_times_the_rows_is_ten_times_the_work(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweeping, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(sweeping, "giving_way", nullcontext)
 
     def work(rows):
         """In thousands of SQLite's instructions."""
