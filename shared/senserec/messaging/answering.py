@@ -28,7 +28,7 @@ from senserec.storage.database import UNAVAILABLE, unavailable
 log = logging.getLogger(__name__)
 
 # Twice what one gateway sends for a collection that is slow, so that the others still find one.
-LIGHT_THREADS = 8
+OVERTAKING_THREADS = 8
 
 
 def _as_problem(read: Read, error: Exception) -> Problem:
@@ -56,9 +56,10 @@ def _serialised(read: Read, result: Any) -> Answer:
 class Answerer:
     def __init__(self, broker: Broker, reader: Reader) -> None:
         self.broker, self.reader = broker, reader
-        self._light = ThreadPoolExecutor(LIGHT_THREADS, "light reads")
+        self._light = ThreadPoolExecutor(1, "light reads")  # one, so that its memory stays cached
+        self._overtaking = ThreadPoolExecutor(OVERTAKING_THREADS, "overtaking reads")
         self._heavy = ThreadPoolExecutor(HEAVY_AT_ONCE, "heavy reads")
-        self._leading: Future[None] | None = None  # the light message that was last waited for
+        self._leading: Future[None] | None = None  # the last message on the light thread
         self._taken: deque[str] = deque(maxlen=256)  # to know a message that is sent again
 
     def take(self, reply: str, reads: list[tuple[str, str, bytes]], heavy: bool) -> None:
@@ -70,11 +71,14 @@ class Answerer:
         if reply in self._taken:
             return
         self._taken.append(reply)
-        threads, batch = self._heavy if heavy else self._light, [Read(*read) for read in reads]
-        work = threads.submit(self._reply, reply, batch, time.monotonic() + DEADLINE_SECONDS)
-        if not heavy and (self._leading is None or self._leading.done()):
-            self._leading = work
-            wait([work], OVERTAKE_SECONDS)
+        message = reply, [Read(*read) for read in reads], time.monotonic() + DEADLINE_SECONDS
+        if heavy:
+            self._heavy.submit(self._reply, *message)
+        elif self._leading and not self._leading.done():
+            self._overtaking.submit(self._reply, *message)
+        else:
+            self._leading = self._light.submit(self._reply, *message)
+            wait([self._leading], OVERTAKE_SECONDS)
 
     def _answers(self, reads: Sequence[Read]) -> list[Answer]:
         try:
@@ -96,5 +100,5 @@ class Answerer:
 
     def close(self) -> None:
         """Finish the messages that have been taken."""
-        self._light.shutdown()
-        self._heavy.shutdown()
+        for threads in (self._light, self._overtaking, self._heavy):
+            threads.shutdown()
