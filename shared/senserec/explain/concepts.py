@@ -34,7 +34,7 @@ def describe_synset_id(synset: int) -> Json:
     return {
         "synset": pack.synset_name(synset),
         "synonyms": pack.synonyms(synset),
-        "broader": pack.synonyms(broader)[0] if broader >= 0 else None,
+        "broader": pack.synonyms(broader, 1)[0] if broader >= 0 else None,
     }
 
 

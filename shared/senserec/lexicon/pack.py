@@ -158,9 +158,9 @@ class Pack:
         synsets = self.sense_synset[senses.start : senses.stop].tolist()
         return next((synset for synset in synsets if self.synset_name(synset) == name), -1)
 
-    def synonyms(self, synset: int) -> list[str]:
+    def synonyms(self, synset: int, most: int | None = None) -> list[str]:
         """The synset's words as they are written: with spaces and capitals."""
-        return [self._written(sense).replace("_", " ") for sense in self._members(synset)]
+        return [self._written(sense).replace("_", " ") for sense in self._members(synset)[:most]]
 
     def defining_nouns(self, synset: int) -> list[str]:
         """The nouns of the synset's definition."""

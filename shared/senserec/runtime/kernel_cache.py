@@ -9,6 +9,7 @@ rest load it. Other packages' kernels are left to Numba.
 
 import ast
 import hashlib
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -24,6 +25,7 @@ NUMBA_DISPATCHER = "numba.core.dispatcher"
 # Several times what the slowest kernel takes to compile. A process that keeps its turn for longer
 # may be frozen, so the others go on without it.
 TURN_SECONDS = 30
+_DEFINITIONS = re.compile(rb"\n\n\n(?=def |class |@)")  # a file's imports come before these
 
 
 @cache
@@ -40,7 +42,7 @@ def _read(file: Path, _modified: int) -> tuple[bytes, list[Path]]:
     """The file's digest, and the files of the senserec modules that it imports."""
     source, names = file.read_bytes(), []
     package = ".".join(file.parent.relative_to(PACKAGE.parent).parts)
-    for statement in ast.parse(source).body:
+    for statement in ast.parse(_DEFINITIONS.split(source, 1)[0]).body:
         if isinstance(statement, ast.Import):
             names += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom):
