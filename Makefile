@@ -30,5 +30,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/development: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --no-compile
 	touch $@ .venv/runtime
